@@ -1,0 +1,1 @@
+"""What runs inside an agent's hooks, and the background work that they start."""

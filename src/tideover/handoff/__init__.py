@@ -1,0 +1,1 @@
+"""Handoffs, built from a transcript's neutral events and the repository."""

@@ -1,0 +1,39 @@
+"""The agents that tideover guards: a folder each, whose four modules follow the Protocols beside this file.
+
+The parts load separately, because a hook pays for every import and needs only `wire`.
+"""
+
+import sys
+from typing import TYPE_CHECKING, Any, cast
+
+if TYPE_CHECKING:
+    from tideover.hosts.client import Client
+    from tideover.hosts.installer import Installer
+    from tideover.hosts.reader import Reader
+    from tideover.hosts.wire import Wire
+
+TITLES = {
+    "claude": "Claude Code",
+}
+
+
+def wire(host: str) -> "Wire":
+    return cast("Wire", _part(host, "wire"))
+
+
+def client(host: str) -> "Client":
+    return cast("Client", _part(host, "client"))
+
+
+def installer(host: str) -> "Installer":
+    return cast("Installer", _part(host, "installer"))
+
+
+def reader(host: str) -> "Reader":
+    return cast("Reader", _part(host, "reader"))
+
+
+def _part(host: str, part: str) -> Any:
+    name = f"{__name__}.{host}.{part}"
+    __import__(name)
+    return sys.modules[name]

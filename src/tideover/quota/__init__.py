@@ -1,0 +1,1 @@
+"""Readings, cost, admission and forecast, as pure functions of state and time."""

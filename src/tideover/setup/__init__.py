@@ -1,0 +1,1 @@
+"""Edits to other people's files, and the checks behind doctor."""

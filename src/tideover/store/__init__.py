@@ -1,0 +1,1 @@
+"""The SQLite store that every agent on the machine shares."""
