@@ -1,0 +1,3 @@
+from tideover.cli import main
+
+main()
