@@ -1,0 +1,1 @@
+"""Runs real agent clients offline against a mock subscription. Only the subfolders name an agent."""

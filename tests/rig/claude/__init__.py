@@ -1,0 +1,1 @@
+"""Claude Code, and a mock of the service behind it."""

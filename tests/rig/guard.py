@@ -1,0 +1,56 @@
+"""tideover as a user meets it: its commands, run in the sandbox."""
+
+import json
+import sys
+import sysconfig
+from pathlib import Path
+
+import tideover
+
+
+class Guard:
+    def __init__(self, sandbox):
+        self._sandbox = sandbox
+        self._command = [Path(sys.executable).with_name("tideover")]
+        self.state = sandbox.home / ".local/state/tideover"
+        self.configure(notify_desktop="false")
+        sandbox.evidence["faults.log"] = lambda: self.faults
+
+    def configure(self, **settings):
+        """Takes effect in what is started from now on."""
+        self._sandbox.env |= {f"TIDEOVER_{name.upper()}": str(value) for name, value in settings.items()}
+
+    def run(self, *arguments):
+        return self._sandbox.run(*self._command, *arguments)
+
+    def use_private_copy(self):
+        """Run from an installation of the sandbox's own, and return its package for the test to damage."""
+        venv = self._sandbox.new_path("venv")
+        self._sandbox.run(sys.executable, "-m", "venv", "--without-pip", venv)
+        site_packages = next(venv.glob("lib/*/site-packages"))
+        self._sandbox.run("cp", "-R", Path(tideover.__file__).parent, site_packages)
+        # Lends our dependencies but not tideover, which is there as a .pth file, and those do not nest.
+        (site_packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+        self._command = [venv / "bin/python", *self._command]
+        return site_packages / "tideover"
+
+    @property
+    def faults(self):
+        log = self.state / "faults.log"
+        return log.read_text() if log.exists() else ""
+
+    def sessions(self, state):
+        return [
+            session for session in json.loads(self.run("status", "--json"))["sessions"] if session["state"] == state
+        ]
+
+    def wait_for(self, state):
+        """Return the first session to be in this state."""
+        __tracebackhide__ = True
+        return self._sandbox.wait_for(lambda: self.sessions(state), f"a session to be {state}", interval=1)[0]
+
+    def wait_for_handoff(self):
+        """Return the newest handoff's path. They are written in the background."""
+        __tracebackhide__ = True
+        self._sandbox.wait_for(lambda: any(self.state.glob("handoffs/**/*.md")), "a handoff to be saved")
+        return Path(self.run("handoff", "--path").strip())
