@@ -10,6 +10,7 @@ from tideover.paths import locate
 
 # In the order that --help shows them.
 COMMANDS = (
+    "config",
     "version",
 )  # fmt: skip
 
