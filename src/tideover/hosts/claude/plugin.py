@@ -1,0 +1,45 @@
+"""The plugin folder that Claude Code loads."""
+
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from tideover.hosts.claude.wire import KINDS
+from tideover.hosts.wire import HOOK_TIMEOUT
+from tideover.paths import Paths
+
+TEMPLATES = Path(__file__).with_name("templates")
+MANIFEST = {"name": "tideover", "version": "1.0.0", "description": "Holds agents just before the usage limit"}
+LAUNCH_TOOLS = "Agent|Task|Workflow|SendMessage"
+SHIMS = {"step": "leased.sh", "end": "closing.sh"}
+MAY_WAIT = ("prompt", "step", "launch", "spawn", "compact", "turn_end")
+
+
+def files(paths: Paths) -> dict[str, str]:
+    hooks = {"modules": ["./register.js"], "hooks": {event: [_group(event, paths)] for event in KINDS}}
+    module = _fill("register.js", HOOK=json.dumps(paths.hook_argv("claude", "measure")), RUN=json.dumps(paths.run))
+    return {
+        ".claude-plugin/plugin.json": json.dumps(MANIFEST, indent=2) + "\n",
+        "hooks/hooks.json": json.dumps(hooks, indent=2) + "\n",
+        "hooks/register.js": module,
+    }
+
+
+def _group(event: str, paths: Paths) -> dict[str, Any]:
+    kind, argv = KINDS[event], paths.hook_argv("claude", event)
+    hook: dict[str, Any] = {"type": "command", "timeout": HOOK_TIMEOUT if kind in MAY_WAIT else 30}
+    if sys.platform == "win32":  # there is no telling which shell the client would pick, so use none
+        hook |= {"command": argv[0], "args": argv[1:]}
+    else:
+        shim = _fill(SHIMS.get(kind, "always.sh"), HOOK=shlex.join(argv), RUN=shlex.quote(paths.run))
+        hook["command"] = shim.strip()
+    if kind in MAY_WAIT:
+        hook["statusMessage"] = "tideover: waiting for quota"
+    return {"matcher": LAUNCH_TOOLS, "hooks": [hook]} if kind == "launch" else {"hooks": [hook]}
+
+
+def _fill(template: str, **values: str) -> str:
+    return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], (TEMPLATES / template).read_text(encoding="utf-8"))

@@ -1,0 +1,148 @@
+"""Claude Code's events and replies.
+
+A channel is the name of a hook event, `measure` for the plugin module, or `statusline`.
+"""
+
+import json
+import os
+from typing import Any
+
+from tideover.hosts.claude import usage
+from tideover.hosts.claude.account import account as account
+from tideover.hosts.claude.usage import progress as progress
+from tideover.hosts.wire import Env, Event, Kind, Output, Reply
+from tideover.quota.readings import WEEK
+
+PROFILE_VARIABLES = ("CLAUDE_CONFIG_DIR",)
+RELEASE_HINT = "type force-continue, or run `tideover release {session}`"
+
+KINDS: dict[str, Kind] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolBatch": "step",
+    "PostToolUse": "step",
+    "PostToolUseFailure": "step",
+    "PreToolUse": "launch",
+    "SubagentStart": "spawn",
+    "PreCompact": "compact",
+    "Stop": "turn_end",
+    "SubagentStop": "agent_end",
+    "StopFailure": "failure",
+    "SessionEnd": "end",
+}
+STALL_WATCHDOG = 600  # seconds after which the client kills a subagent that has no tool in flight
+SHOW_STDERR = 3  # the status that the SessionEnd shim passes on as a failure
+PERSONS = ("user", "sdk", "composer", "bridge")
+CLIENT_PROMPTS = ("<", "Your claude.ai usage limit has reset", "[tideover")
+
+
+def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
+    if "cursor_version" in payload or not payload.get("session_id"):
+        return None
+    if channel == "measure":
+        return _from_module(payload, now)
+    if channel == "statusline":
+        return _from_status_line(payload, now)
+    return _from_hook(payload, env)
+
+
+def render(channel: str, event: Event, reply: Reply) -> Output:
+    if channel == "statusline":
+        return Output(reply.notice)
+    if channel == "measure":
+        return Output(json.dumps({"text": reply.notice, "leased": reply.leased, "nearLine": reply.near_line}))
+    if event.kind == "end":
+        return Output(stderr=reply.stop + "\n", status=SHOW_STDERR) if reply.stop else Output()
+    answer = _stop(event, reply.stop) if reply.stop else _go(channel, event, reply)
+    return Output(json.dumps(answer) if answer else "")
+
+
+def _from_module(payload: dict[str, Any], now: float) -> Event:
+    return Event(
+        "command" if "command" in payload else "usage",
+        payload["session_id"],
+        payload["project"],
+        text=payload.get("command", ""),
+        automatic=payload.get("origin") not in PERSONS,
+        context_window=(payload.get("context") or {}).get("window") or 0,
+        readings=usage.from_module(payload.get("rateLimits") or [], now),
+        activity=str(round((payload.get("cost") or {}).get("usd", 0), 6)),
+        pushed=True,
+    )
+
+
+def _from_status_line(payload: dict[str, Any], now: float) -> Event:
+    return Event(
+        "usage",
+        payload["session_id"],
+        (payload.get("workspace") or {}).get("project_dir") or payload.get("cwd", ""),
+        model=(payload.get("model") or {}).get("id", ""),
+        context_window=_context_window(payload),
+        readings=usage.from_status_line(payload.get("rate_limits") or {}, now),
+        activity=str((payload.get("cost") or {}).get("total_api_duration_ms", 0)),
+    )
+
+
+def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
+    name, agent = payload.get("hook_event_name", ""), payload.get("agent_id", "")
+    # The main agent asks once per batch. A subagent would be killed there, so it asks after each tool.
+    asks_elsewhere = name == "PostToolBatch" if agent else name in ("PostToolUse", "PostToolUseFailure")
+    if name not in KINDS or asks_elsewhere or "transcript_path" not in payload:
+        return None
+    transcript = payload["transcript_path"]
+    subagents = os.path.join(transcript.removesuffix(".jsonl"), "subagents")
+    headless = env.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    attended = env.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if headless else "1") == "1"
+    launched_model = (payload.get("tool_input") or {}).get("model") if name == "PreToolUse" else None
+    prompt = payload.get("prompt", "")
+    origin = payload.get("source") or env.get("TIDEOVER_PROMPT_ORIGIN")
+    crons = payload.get("session_crons")
+    tasks = payload.get("background_tasks") or ()
+    abandons = not attended and "TIDEOVER_PROMPT_ORIGIN" not in env  # no module is there to lift the ceiling
+    return Event(
+        KINDS[name],
+        payload["session_id"],
+        env.get("CLAUDE_PROJECT_DIR") or payload["cwd"],
+        transcript,
+        agent,
+        os.path.join(subagents, f"agent-{agent}.jsonl") if agent else transcript,
+        model=launched_model or payload.get("model") or "",
+        pid=int(env.get("CLAUDE_PID", 0)),
+        attended=attended,
+        permission_mode=payload.get("permission_mode", ""),
+        context_window=0 if agent else _context_window(payload),
+        patience=_stall_patience(env) if agent and name in ("SubagentStart", "PreCompact") else WEEK,
+        call=payload.get("tool_use_id", ""),
+        text=prompt,
+        automatic=origin not in PERSONS if origin else prompt.lstrip().startswith(CLIENT_PROMPTS),
+        scheduled=None if crons is None else tuple(cron.get("prompt", "") for cron in crons),
+        background=sum(task.get("type") in ("subagent", "workflow") for task in tasks) if abandons else 0,
+    )
+
+
+def _context_window(payload: dict[str, Any]) -> int:
+    return (payload.get("context_window") or {}).get("context_window_size") or 0
+
+
+def _stall_patience(env: Env) -> float:
+    lifted = env.get("CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS", "")
+    return min(WEEK, 0.9 * (int(lifted) / 1000 if lifted.isdecimal() else STALL_WATCHDOG))
+
+
+def _stop(event: Event, reason: str) -> dict[str, Any]:
+    if event.kind == "prompt":
+        return {"decision": "block", "reason": reason}
+    answer: dict[str, Any] = {"continue": False, "stopReason": reason}
+    if event.kind == "launch":  # without the denial, the tool would still run
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": f"[tideover] Not started. {reason}"}
+        answer["hookSpecificOutput"] = {"hookEventName": "PreToolUse", **denial}
+    return answer
+
+
+def _go(channel: str, event: Event, reply: Reply) -> dict[str, Any]:
+    answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+    if reply.context and event.kind == "turn_end":
+        answer |= {"decision": "block", "reason": reply.context}
+    elif reply.context and event.kind != "compact":
+        answer["hookSpecificOutput"] = {"hookEventName": channel, "additionalContext": reply.context}
+    return answer

@@ -1,0 +1,105 @@
+"""What passes between a host's hooks and the guard, in terms that name no host."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, Protocol
+
+from tideover.quota.cost import Tokens
+from tideover.quota.readings import WEEK, Reading
+
+Env = Mapping[str, str]
+
+HOOK_TIMEOUT = WEEK + 3600  # what installers give to hooks that may hold
+Kind = Literal[
+    "start",  # a session opens
+    "prompt",  # a prompt is about to be sent
+    "step",  # an agent is about to send its next request
+    "launch",  # an agent is about to start a subagent
+    "spawn",  # a subagent is about to send its first request
+    "compact",
+    "turn_end",
+    "agent_end",  # a subagent has finished
+    "failure",  # a request failed for good, which ends its agent's turn
+    "end",  # the session closes
+    "usage",  # the client reports readings
+    "command",  # the user typed one of our slash commands
+]
+
+
+class Event(NamedTuple):
+    kind: Kind
+    session: str
+    project: str
+    transcript: str = ""  # the main agent's
+    agent: str = ""  # empty for the main agent
+    agent_transcript: str = ""
+    model: str = ""
+    pid: int = 0  # the client's, if the host tells us
+    attended: bool = False
+    permission_mode: str = ""
+    context_window: int = 0
+    patience: float = WEEK  # how long the host lets this hook wait
+    call: str = ""  # the tool call that this event follows or launches
+    text: str = ""  # the prompt, or the command
+    automatic: bool = False  # the prompt comes from the client, and not from whoever started the session
+    scheduled: tuple[str, ...] | None = None  # prompts that timers will submit
+    background: int = 0  # subagents that the client would abandon if this turn ended and they were then held
+    readings: tuple[Reading, ...] = ()
+    activity: str = ""  # changes whenever the client has had a response
+    pushed: bool = False  # readings arrive this way for every agent, so they can revoke a lease in time
+
+
+class Reply(NamedTuple):
+    """The empty reply means go."""
+
+    stop: str = ""  # end the turn, and show this
+    notice: str = ""  # for the user
+    context: str = ""  # for the model; at the end of a turn, it asks for one more
+    leased: bool = False
+    near_line: bool = False
+
+
+class Output(NamedTuple):
+    stdout: str = ""
+    stderr: str = ""
+    status: int = 0
+
+
+class Account(NamedTuple):
+    id: str  # starts with the host's name and a colon
+    prior: float  # a cautious guess at points per unit of its shortest window
+    metered: bool = True  # false for an API key or a cloud provider
+    paid_extra: bool = False
+
+
+class Response(NamedTuple):
+    id: str
+    model: str
+    tokens: Tokens
+    at: float
+    cache_life: float
+    calls: tuple[str, ...] = ()
+
+
+class Progress(NamedTuple):
+    """What a transcript has gained."""
+
+    offset: int
+    responses: tuple[Response, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    compacted: bool = False
+
+
+class Wire(Protocol):
+    """The part of a host that runs in every hook. It imports little, and only from the standard library."""
+
+    PROFILE_VARIABLES: tuple[str, ...]  # those that select the client's configuration
+    RELEASE_HINT: str  # how to go on from inside a held client; `{session}` stands for the session's id
+
+    def parse(self, channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
+        """None if the guard has nothing to do with this call."""
+
+    def render(self, channel: str, event: Event, reply: Reply) -> Output: ...
+
+    def account(self, env: Env) -> Account: ...
+
+    def progress(self, transcript: str, offset: int) -> Progress: ...

@@ -1,0 +1,120 @@
+"""May this request be sent?
+
+It may if, in every window that counts it, the expected level stays under the pause line and a
+pessimistic one stays under the wall.
+"""
+
+from typing import Literal, NamedTuple
+
+from tideover.quota.budget import Budget, Request
+from tideover.quota.meter import Meter, Spend
+from tideover.quota.readings import Reading
+
+WALL = 100
+OWN_RISK = 1.5  # how far a request may overrun its estimate
+CROWD_RISK = 2.0  # requests in flight also hide one another from the readings
+FRESH_WINDOW = 5
+SCOUT_SECONDS = 10
+PRIORITY_HEAD_START = 300  # priority is worth this much waiting, so that nobody starves
+
+LEASE_MARGIN = 5
+LEASE_ROUNDS = 3  # requests that every agent could send before a pushed reading revokes the lease
+
+PACE_LEAD = {-1: 5, 0: 10, 1: 20}  # points that each priority may run ahead of an even week
+LONGEST_PACE = 900
+
+
+class Verdict(NamedTuple):
+    """`queue` is kept out only by others' seats; `pause` would not fit even alone."""
+
+    kind: Literal["go", "queue", "pace", "pause"]
+    reading: Reading | None = None
+    until: float = 0
+    doubtful: bool = False  # it rests on our own reckoning, which a new reading may overturn
+    place: int = 0
+
+
+def decide(budget: Budget, request: Request, since: float, now: float) -> Verdict:
+    """`since` is when the request first asked."""
+    if verdict := _alone(budget, request, since, now):
+        return verdict
+    if not request.projected:
+        return Verdict("go")
+    rank = _rank(request, since)
+    ahead = [
+        waiter.request.spend
+        for waiter in budget.waiters.values()
+        if _rank(waiter.request, waiter.since) < rank and not _alone(budget, waiter.request, waiter.since, now)
+    ]
+    others = ahead + [seat.spend for seat in budget.seats.values()]
+    for meter in _meters(budget, request):
+        if _awaits_scout(meter, bool(ahead), now) or _crowded_out(budget, meter, request, others, now):
+            return Verdict("queue", meter.reading, place=len(ahead))
+    return Verdict("go")
+
+
+def has_room(budget: Budget, upcoming: list[Spend], line: float, now: float) -> bool:
+    """Whether every agent can go unasked for a while, however they bunch up."""
+    return bool(budget.meters) and all(
+        not meter.reading.expired(now)
+        and budget.level(meter, now) + meter.lag(now) + LEASE_ROUNDS * meter.cost(upcoming) + LEASE_MARGIN <= line
+        for meter in budget.meters.values()
+        if meter.reading.is_short or meter.cost(upcoming)
+    )
+
+
+def _meters(budget: Budget, request: Request) -> list[Meter]:
+    return [meter for meter in budget.meters.values() if meter.reading.covers(request.model)]
+
+
+def _rank(request: Request, since: float) -> tuple[float, str]:
+    return since - request.priority * PRIORITY_HEAD_START, request.agent
+
+
+def _alone(budget: Budget, request: Request, since: float, now: float) -> Verdict | None:
+    """What keeps a request back even if nobody else were asking. The window that resets last binds."""
+    current = [meter for meter in _meters(budget, request) if not meter.reading.expired(now)]
+    pauses = [verdict for meter in current if (verdict := _pause(budget, meter, request, now))]
+    if pauses:
+        return max(pauses, key=lambda verdict: (not verdict.doubtful, verdict.until))
+    paces = (_pace(meter, request, since, now) for meter in current if request.paced and not meter.reading.is_short)
+    return next(filter(None, paces), None)
+
+
+def _pause(budget: Budget, meter: Meter, request: Request, now: float) -> Verdict | None:
+    reading, line = meter.reading, request.line(meter.reading)
+    pause = Verdict("pause", reading, reading.resets_at)
+    if not request.projected:
+        return pause if reading.used >= line else None
+    own, level, lag = meter.cost([request.spend]), budget.level(meter, now), meter.lag(now)
+    # Waiting cannot help a request that is dearer than a whole window.
+    if _fits(level, lag, own, 0, line) or level + lag < min(FRESH_WINDOW, line):
+        return None
+    return pause._replace(doubtful=_fits(reading.used, 0, own, 0, line))
+
+
+def _crowded_out(budget: Budget, meter: Meter, request: Request, others: list[Spend], now: float) -> bool:
+    crowd = meter.cost(others)
+    # With no reading since a reset, the level is our own reckoning and nothing could ever correct it.
+    level = min(budget.level(meter, now), WALL / 2) if meter.reading.expired(now) else budget.level(meter, now)
+    own = meter.cost([request.spend])
+    return crowd > 0 and not _fits(level, meter.lag(now), own, crowd, request.line(meter.reading))
+
+
+def _fits(level: float, lag: float, own: float, crowd: float, line: float) -> bool:
+    return level + crowd + own <= line and level + lag + CROWD_RISK * crowd + OWN_RISK * own <= WALL
+
+
+def _awaits_scout(meter: Meter, others_first: bool, now: float) -> bool:
+    """After a reset, one request goes ahead to bring a reading from the new window."""
+    if not meter.reading.expired(now):
+        return False
+    return 0 <= now - meter.scouted_at < SCOUT_SECONDS if meter.scouted_at else others_first
+
+
+def _pace(meter: Meter, request: Request, since: float, now: float) -> Verdict | None:
+    reading = meter.reading
+    share = (meter.level(now) - PACE_LEAD[request.priority]) / request.long_line
+    on_pace_at = reading.resets_at - reading.length * (1 - share)
+    until = min(on_pace_at, since + LONGEST_PACE)
+    return Verdict("pace", reading, until) if now < until else None

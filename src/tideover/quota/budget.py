@@ -1,0 +1,128 @@
+"""Everything that the agents of one account share: meters, seats and the queue for them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tideover.quota.meter import Meter, Spend
+from tideover.quota.readings import Reading, plausible, supersedes
+
+SEAT_TIMEOUT = 180
+JUST_ANSWERED = 60
+TRANSCRIPT_DELAY = 10
+WAITER_TIMEOUT = 120  # waiters check in more often than this, so a reused pid cannot keep a place
+
+
+class Request(NamedTuple):
+    agent: str  # unique on this machine
+    model: str
+    units: float
+    short_line: float
+    long_line: float
+    priority: int = 0  # -1, 0 or 1
+    paced: bool = False
+    projected: bool = True
+
+    @property
+    def spend(self) -> Spend:
+        return Spend(self.model, self.units)
+
+    def line(self, reading: Reading) -> float:
+        return self.short_line if reading.is_short else self.long_line
+
+
+class Seat(NamedTuple):
+    spend: Spend
+    at: float
+    expires: float
+    pid: int
+
+
+class Answer(NamedTuple):
+    spend: Spend
+    at: float
+    presumed: bool = False  # the agent has moved on, but its transcript has not yet said what was spent
+
+
+class Waiter(NamedTuple):
+    request: Request
+    since: float
+    seen: float
+    pid: int
+    session: str = ""
+    window: str = ""  # set while it is paused, and not merely queued
+    resumes_at: float = 0
+
+
+class Lease(NamedTuple):
+    expires: float
+    line: float
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.meters: dict[str, Meter] = {}
+        self.seats: dict[str, Seat] = {}
+        self.answers: dict[str, Answer] = {}  # each agent's latest
+        self.waiters: dict[str, Waiter] = {}
+        self.leases: dict[str, Lease] = {}
+        self.probed_at = 0.0
+        self.probe_failures = 0
+        self.paid_extra = False
+
+    def observe(self, reading: Reading, prior: float, now: float) -> bool:
+        """Merge a reading, and say whether it was believed."""
+        if not plausible(reading, now):
+            return False
+        meter = self.meters.get(reading.name)
+        if meter is None:
+            self.meters[reading.name] = Meter(reading, prior)
+            return True
+        if not supersedes(reading, meter.reading, now):
+            return False
+        meter.prior = prior
+        active = [seat.spend for seat in self.seats.values()] + [answer.spend for answer in self.answers.values()]
+        meter.advance(reading, active, now)
+        return True
+
+    def level(self, meter: Meter, now: float) -> float:
+        read_at = max(meter.reading.at, meter.reading.resets_at if meter.reading.expired(now) else 0)
+        presumed = (answer.spend for answer in self.answers.values() if answer.presumed and answer.at > read_at)
+        return meter.level(now) + meter.cost(presumed)
+
+    def seat(self, request: Request, pid: int, now: float, timeout: float = SEAT_TIMEOUT) -> None:
+        self.seats[request.agent] = Seat(request.spend, now, now + timeout, pid)
+        for meter in self.meters.values():
+            meter.scout(now)
+
+    def answered(self, agent: str, spend: Spend, at: float) -> None:
+        """Book what a request really cost, in place of its seat or of our presumption."""
+        if agent in self.seats and self.seats[agent].at <= at and spend.requests:
+            del self.seats[agent]
+        self.answers[agent] = Answer(spend, at)
+        self._book(spend, at)
+
+    def presume_answered(self, agent: str, now: float) -> None:
+        if seat := self.seats.pop(agent, None):
+            self._settle(agent)
+            self.answers[agent] = Answer(seat.spend, now, presumed=True)
+
+    def expire(self, alive: Callable[[int], bool], now: float) -> None:
+        """Drop what belongs to dead processes, or is too old, or is dated after a clock that jumped back."""
+        for agent, seat in list(self.seats.items()):
+            if not (seat.at - 5 <= now < seat.expires and alive(seat.pid)):
+                self.presume_answered(agent, min(now, seat.at))
+        for agent, answer in list(self.answers.items()):
+            if abs(now - answer.at) > (TRANSCRIPT_DELAY if answer.presumed else JUST_ANSWERED):
+                self._settle(agent)
+        self.waiters = {k: w for k, w in self.waiters.items() if abs(now - w.seen) < WAITER_TIMEOUT and alive(w.pid)}
+        self.leases = {session: lease for session, lease in self.leases.items() if now < lease.expires}
+
+    def _settle(self, agent: str) -> None:
+        """A presumption that no transcript corrected stands."""
+        answer = self.answers.pop(agent, None)
+        if answer and answer.presumed:
+            self._book(answer.spend, answer.at)
+
+    def _book(self, spend: Spend, at: float) -> None:
+        for meter in self.meters.values():
+            meter.spent(spend, at)

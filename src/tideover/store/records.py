@@ -1,0 +1,87 @@
+"""Sessions and agents as they are stored. A row holds only the fields that were set, so adding one needs no migration."""
+
+from collections.abc import Sequence
+from typing import Literal, dataclass_transform
+
+from tideover import processes
+from tideover.quota.cost import Conversation
+
+State = Literal["working", "idle", "stopped", "closed"]
+
+
+@dataclass_transform(kw_only_default=True)
+class Record:
+    """A dataclass in all but its import time."""
+
+    def __init__(self, **fields: object) -> None:
+        vars(self).update(fields)
+
+
+class Session(Record):
+    id: str
+    host: str
+    account: str = ""
+    project: str = ""
+    transcript: str = ""
+    model: str = ""
+    seen_at: float = 0
+    state: State = "idle"
+
+    pid: int = 0
+    birth: str = ""
+    attended: bool = False
+    permission_mode: str = ""
+    profile: Sequence[Sequence[str]] = ()  # the variables that select the client's configuration
+    path: str = ""  # its PATH, where the same client is found again
+
+    activity: str = ""  # changes when the client has had a response, so that a repeated reading shows
+    reports_usage: bool = False
+    pushes: bool = False
+    context_window: int = 0
+    scheduled: Sequence[str] = ()  # the openings of prompts that timers will submit
+
+    released: bool = False
+    chain: int = 0  # automatic resumes since a person's last prompt
+    chained_at: float = 0  # the reset that the chain last counted
+    stop_reason: str = ""  # set from the moment that a stop is coming
+    stop_window: str = ""
+    resets_at: float = 0
+    wrap_up_asked: bool = False
+    stopped_agents: Sequence[str] = ()
+    waiting_prompts: Sequence[str] = ()
+    context_stage: Literal["", "saved", "asked", "done"] = ""
+    unfinished: bool = False  # its handoff describes work that nobody has finished or taken over
+    snapshot: str = ""  # the repository when the handoff was saved
+    successor: str = ""
+
+    warned_this_turn: bool = False
+    told: Sequence[str] = ()  # notices that a session gets only once
+
+    def running(self) -> bool:
+        """Whether its client is still there."""
+        if self.state == "closed":
+            return False
+        return processes.birth(self.pid) == self.birth != "" if self.pid else True
+
+
+class Agent(Record):
+    session: str
+    id: str  # empty for the main agent
+    account: str = ""
+    transcript: str = ""
+    offset: int = -1  # how much of the transcript has been read; -1 before the first look
+    model: str = ""
+    seen_at: float = 0
+    active: bool = False
+    past: Sequence[float] = ()
+    answer: str = ""  # the latest response, which later rows may still add to
+    answer_units: float = 0
+    calls: Sequence[str] = ()  # that response's tool calls
+
+    @property
+    def key(self) -> str:
+        return f"{self.session}/{self.id}"
+
+    @property
+    def conversation(self) -> Conversation:
+        return Conversation._make(self.past) if self.past else Conversation()
