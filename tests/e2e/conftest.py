@@ -2,6 +2,8 @@ import pytest
 
 from tests.rig.sandbox import Sandbox
 
+pytest.register_assert_rewrite("tests.e2e.promises")
+
 
 @pytest.fixture
 def sandbox(tmp_path_factory):

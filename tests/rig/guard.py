@@ -6,6 +6,7 @@ import sysconfig
 from pathlib import Path
 
 import tideover
+from tests.rig.sandbox import PATIENCE
 
 
 class Guard:
@@ -40,14 +41,13 @@ class Guard:
         return log.read_text() if log.exists() else ""
 
     def sessions(self, state):
-        return [
-            session for session in json.loads(self.run("status", "--json"))["sessions"] if session["state"] == state
-        ]
+        status = json.loads(self.run("status", "--json"))
+        return [session for session in status["sessions"] if session["state"] == state]
 
-    def wait_for(self, state):
+    def wait_for(self, state, timeout=PATIENCE):
         """Return the first session to be in this state."""
         __tracebackhide__ = True
-        return self._sandbox.wait_for(lambda: self.sessions(state), f"a session to be {state}", interval=1)[0]
+        return self._sandbox.wait_for(lambda: self.sessions(state), f"a session to be {state}", timeout, interval=1)[0]
 
     def wait_for_handoff(self):
         """Return the newest handoff's path. They are written in the background."""

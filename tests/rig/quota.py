@@ -5,6 +5,7 @@ import threading
 import time
 from typing import NamedTuple
 
+SOON = 20
 HOUR = 3600
 DAY = 24 * HOUR
 

@@ -1,6 +1,7 @@
 """A scratch home with a project in it, and an environment that inherits nothing."""
 
 import itertools
+import os
 import shlex
 import subprocess
 import time
@@ -9,7 +10,7 @@ from tests.rig.network import require_loopback_only
 from tests.rig.processes import Processes
 
 # Generous, because only a failing test waits this long and the machine may be busy.
-PATIENCE = 120
+PATIENCE = float(os.environ.get("RIG_PATIENCE", 120))
 
 
 class Sandbox:

@@ -31,7 +31,10 @@ class Traffic(list):
         return [request for request in self if request.agent == agent]
 
     def containing(self, text):
-        return [request for request in self.of_agents() if text in request.body]
+        return [request for request in self if text in request.body]
+
+    def finished(self, agent):
+        return any(request.served and request.reply == f"{agent} finished" for request in self)
 
     def __str__(self):
         return "\n".join(map(repr, self))
