@@ -1,0 +1,225 @@
+"""Folds a stream of events into what a successor needs. Every collection is bounded, so any length of session fits."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from tideover.handoff import events as ev
+from tideover.handoff import shell
+from tideover.handoff.text import clean, clip
+
+LONGEST_TEXT = 20_000
+MOST_KEPT = 200
+
+_ASSENT = re.compile(
+    r"(?i)(?:(?:y|yes|yeah|yep|no|ok|okay|sure|go|on|ahead|do|it|that|both|please|continue|proceed|sounds|looks|good"
+    r"|lgtm|fine|thanks|hi|hello|option|[a-d]|\d\d?|好的?|是的?|可以|继续|はい)(?:\W+|$))+"
+)
+_RULE = re.compile(r"(?i)\b(?:never|always|don.?t|do not|must|instead|only|wrong|stop|avoid)\b|^no\b|不要|必须")
+
+Value = TypeVar("Value")
+
+
+class Instruction(NamedTuple):
+    turn: int
+    text: str
+    replies_to: str = ""
+
+    @property
+    def is_rule(self) -> bool:
+        return _RULE.search(self.text) is not None
+
+    @property
+    def is_assent(self) -> bool:
+        return len(self.text) < 60 and _ASSENT.fullmatch(self.text.strip()) is not None
+
+
+@dataclass(slots=True)
+class Run:
+    """A call, and how it ended, if it has."""
+
+    call: ev.Call
+    turn: int
+    outcome: ev.Outcome | None = None
+    output: str = ""
+
+
+@dataclass(slots=True)
+class Work:
+    """A task, and what was done while it was in progress."""
+
+    title: str
+    status: ev.TaskStatus = "pending"
+    files: dict[str, None] = field(default_factory=dict)
+    commands: deque[Run] = field(default_factory=lambda: deque(maxlen=5))
+
+
+class Digest:
+    def __init__(self, events: Iterable[ev.Event]) -> None:
+        self.turn = 0  # counts events, and so orders them
+        self.place = ev.Place()
+        self.goal = ""
+        self.assignment = ""
+        self.earlier_handoff = ""
+        self.instructions: deque[Instruction] = deque(maxlen=MOST_KEPT)
+        self.old_rules: deque[Instruction] = deque(maxlen=MOST_KEPT)
+        self.forgotten_instructions = 0
+        self.queued: deque[str] = deque(maxlen=MOST_KEPT)
+        self.said: deque[str] = deque(maxlen=MOST_KEPT)
+        self.notes: deque[str] = deque(maxlen=10)
+        self.notes_are_current = False
+        self.summary = ""
+        self.tasks: dict[str, Work] = {}
+        self.workers: dict[str, ev.Worker] = {}
+        self.unanswered: dict[str, Run] = {}
+        self.commands: deque[Run] = deque(maxlen=MOST_KEPT)
+        self.tool_calls: deque[Run] = deque(maxlen=MOST_KEPT)
+        self.lasting: deque[Run] = deque(maxlen=MOST_KEPT)
+        self.edited: dict[str, int] = {}  # a path, and the turn of its last edit
+        self.failed_edits: dict[str, Run] = {}
+        self.trouble = ""
+        self.unreadable = 0
+        self.read_error = ""
+        self._last_said = ""
+        self._in_progress: list[Work] = []
+
+        try:
+            for event in events:
+                self.turn += 1
+                self._take(event)
+        except OSError as error:
+            self.read_error = str(error)
+
+    def _take(self, event: ev.Event) -> None:
+        match event:
+            case ev.Result():
+                self._finish(event)
+            case ev.Command() | ev.Edit() | ev.ToolCall():
+                self._start(event)
+            case ev.Said(text):
+                self._last_said, self.trouble = _bounded(text), ""
+                (self.notes if self.notes_are_current else self.said).append(self._last_said)
+            case ev.Prompt(text) | ev.Injected(text) if text.startswith(ev.GUARD_PREFIX):
+                self._hear_guard(text)
+            case ev.Prompt(text):
+                self._hear_user(Instruction(self.turn, _bounded(text)))
+            case ev.Answer(question, text):
+                self._remember(Instruction(self.turn, _bounded(text), _bounded(question)))
+            case ev.Queued(text):
+                self.queued.append(_bounded(text))
+            case ev.Assignment(text):
+                self.assignment = self.assignment or text
+            case ev.Summary(text):
+                self.summary = text
+            case ev.Plan(tasks):
+                self.tasks = {task.id: self.tasks[task.id] for task in tasks if task.id in self.tasks}
+                self._update_tasks(tasks)
+            case ev.Task():
+                self._update_tasks([event])
+            case ev.Worker():
+                self._update_worker(event)
+            case ev.Place(session, project, branch, time):
+                # A session may wander into other folders; its project is where it began.
+                old = self.place
+                self.place = ev.Place(
+                    session or old.session, old.project or project, branch or old.branch, old.time or time
+                )
+            case ev.Trouble(text):
+                self.trouble = text
+            case ev.Unreadable():
+                self.unreadable += 1
+
+    def _hear_user(self, instruction: Instruction) -> None:
+        self.notes_are_current = False
+        asked = "?" in self._last_said[-200:] and len(instruction.text) < 80
+        if not (self.goal or self.earlier_handoff or instruction.is_assent):
+            self.goal = instruction.text
+        elif asked or instruction.is_assent:
+            self._remember(instruction._replace(replies_to=self._last_said))
+        else:
+            self._remember(instruction)
+        self._last_said = ""
+
+    def _remember(self, instruction: Instruction) -> None:
+        if len(self.instructions) == MOST_KEPT:
+            oldest = self.instructions[0]
+            if oldest.is_rule and len(self.old_rules) < MOST_KEPT:
+                self.old_rules.append(oldest)
+            else:
+                self.forgotten_instructions += 1
+        self.instructions.append(instruction)
+
+    def _hear_guard(self, text: str) -> None:
+        if text.startswith(ev.HANDOFF_MARKER):
+            self.earlier_handoff = text
+        elif text.startswith(ev.WRAP_UP_MARKER):
+            self.said += self.notes
+            self.notes.clear()
+            self.notes_are_current = True
+
+    def _start(self, call: ev.Call) -> None:
+        run = Run(call, self.turn)
+        self.trouble = ""
+        _put(self.unanswered, call.id, run)
+        if isinstance(call, ev.Command):
+            self.commands.append(run)
+            if shell.lasting_in(call.text):
+                self.lasting.append(run)
+            for work in self._in_progress:
+                work.commands.append(run)
+        elif isinstance(call, ev.ToolCall):
+            self.tool_calls.append(run)
+
+    def _finish(self, result: ev.Result) -> None:
+        run = self.unanswered.pop(result.id, None)
+        if run is None:
+            return
+        run.outcome, run.output = result.outcome, _ends(result.output)
+        for path in run.call.paths if isinstance(run.call, ev.Edit) else ():
+            if result.outcome != "ok":
+                _put(self.failed_edits, path, run)
+                continue
+            self.failed_edits.pop(path, None)
+            _put(self.edited, path, self.turn)
+            for work in self._in_progress:
+                _put(work.files, path, None)
+
+    def _update_tasks(self, tasks: Iterable[ev.Task]) -> None:
+        for task in tasks:
+            work = self.tasks.setdefault(task.id, Work(f"task {task.id}"))
+            work.title, work.status = task.title or work.title, task.status or work.status
+        if len(self.tasks) > MOST_KEPT:
+            del self.tasks[min(self.tasks, key=lambda id: self.tasks[id].status not in ("done", "dropped"))]
+        self._in_progress = [work for work in self.tasks.values() if work.status == "in progress"]
+
+    def _update_worker(self, news: ev.Worker) -> None:
+        old = self.workers.get(news.id, news)
+        worker = news._replace(
+            kind=old.kind or news.kind,
+            title=old.title or news.title,
+            result=_bounded(news.result) or old.result,
+            to_continue=old.to_continue or news.to_continue,
+        )
+        _put(self.workers, news.id, worker)
+
+
+def _put(recent: dict[str, Value], key: str, value: Value) -> None:
+    """Makes `key` the newest entry, and lets the oldest go when there are too many."""
+    recent.pop(key, None)
+    recent[key] = value
+    if len(recent) > MOST_KEPT:
+        del recent[next(iter(recent))]
+
+
+def _bounded(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else clip(clean(text), LONGEST_TEXT)
+
+
+def _ends(output: str) -> str:
+    """The start and end of long output, in whole lines, so that no secret is cut in two."""
+    if len(output) <= LONGEST_TEXT:
+        return output
+    half = LONGEST_TEXT // 2
+    return output[:half].rpartition("\n")[0] + "\n" + output[-half:].partition("\n")[2]

@@ -1,0 +1,97 @@
+"""Lays sections out within a size limit, each in a fence that its text cannot close, and reads them back."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tideover.handoff.text import clean, clip, size
+
+FENCE = "````"
+OPENING = FENCE + "untrusted"
+INDENT = "    "
+
+_FENCE_LIKE = re.compile(r"`{4,}")
+# A handoff reaches a model inside its client's own tags, and after our own marker.
+_VOICE_OF_AUTHORITY = re.compile(r"(?i)<(?=/?system)|\[(?=tideover)")
+_SECTION = re.compile(rf"^## (.+)\n{OPENING}\n((?:(?:- |{INDENT}).*\n)*){FENCE}$", re.MULTILINE)
+
+
+class Item(NamedTuple):
+    text: str
+    worth: int = 0  # the lowest go first when space runs out, and among equals the oldest
+
+
+class Heading(NamedTuple):
+    title: str
+    share: int  # bytes that the section gets before any other gets more than its own
+    shortest: int = 200  # rather than cut an item below this many bytes, leave another out
+
+
+class Section(NamedTuple):
+    heading: Heading
+    items: Sequence[Item]
+    forgotten: int = 0  # items that were let go before they came here
+
+
+def render(sections: Sequence[Section], room: int) -> str:
+    """At most `room` bytes. Earlier sections have first call on what the others do not need."""
+    sections = [section for section in sections if section.items]
+    room -= sum(size(_frame(section.heading, [], left_out=10**9)) for section in sections)
+    bullets = [[Item(_bullet(item.text), item.worth) for item in section.items] for section in sections]
+    needs = [sum(size(item.text) + 1 for item in items) for items in bullets]
+
+    shares = [min(need, section.heading.share) for need, section in zip(needs, sections, strict=True)]
+    scale = min(1, room / max(sum(shares), 1))
+    shares = [int(share * scale) for share in shares]
+    spare = room - sum(shares)
+
+    parts = []
+    for section, items, share in zip(sections, bullets, shares, strict=True):
+        kept = _fit(items, share + spare, section.heading.shortest)
+        spare += share - sum(size(text) + 1 for text in kept)
+        parts.append(_frame(section.heading, kept, section.forgotten + len(items) - len(kept)))
+    return "".join(parts)
+
+
+def parse(document: str) -> dict[str, list[str]]:
+    """The items under each title of a rendered document."""
+    return {
+        title: [bullet.replace("\n" + INDENT, "\n").strip() for bullet in f"\n{body}".split("\n- ")[1:]]
+        for title, body in _SECTION.findall(document)
+    }
+
+
+def _frame(heading: Heading, bullets: list[str], left_out: int) -> str:
+    note = [f"({left_out} more left out for space.)"] if left_out else []
+    return "\n".join(["", f"## {heading.title}", OPENING, *bullets, FENCE, *note, ""])
+
+
+def _bullet(text: str) -> str:
+    """No line of an item starts at the margin, and none holds a run of backticks as long as the fence."""
+    text = _VOICE_OF_AUTHORITY.sub("(", _FENCE_LIKE.sub("```", clean(text)))
+    return "- " + f"\n{INDENT}".join(line.rstrip() for line in text.split("\n") if line.strip())
+
+
+def _fit(bullets: list[Item], room: int, shortest: int) -> list[str]:
+    """Keeps as many of the worthiest as fit when cut short, then cuts them no shorter than it must."""
+    sizes: dict[int, int] = {}
+    left = room
+    for index in sorted(range(len(bullets)), key=lambda index: (bullets[index].worth, index), reverse=True):
+        whole = size(bullets[index].text) + 1
+        if sizes and min(whole, shortest) > left:
+            break
+        sizes[index] = whole
+        left -= min(whole, shortest)
+
+    kept = {}
+    for place, index in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        kept[index] = _cut(bullets[index].text, room // (len(sizes) - place) - 1)
+        room -= size(kept[index]) + 1
+    return [kept[index] for index in sorted(kept)]
+
+
+def _cut(bullet: str, limit: int) -> str:
+    if size(bullet) <= limit:
+        return bullet
+    # The cut may fall inside an indent.
+    return re.sub(rf"\n(?!{INDENT}) *", "\n" + INDENT, clip(bullet, limit - len(INDENT)))

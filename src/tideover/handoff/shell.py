@@ -1,0 +1,80 @@
+"""What a shell command means to a successor: a check, an act that must not be repeated, or neither."""
+
+import re
+
+from tideover.handoff.text import clean, one_line
+
+_HEREDOC = re.compile(r"<<-?\s?[\"']?(\w+)[\"']?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", re.DOTALL)
+_STEP = re.compile(r"""(?:"(?:[^"\\]++|\\.)*+"|'[^']*+'|\\.|[<>]&|[^;&|\n"'\\]+?)++""", re.DOTALL)
+_WRAPPERS = re.compile(
+    r"(?:[({\s]+|\w+=\S*\s+|(?:sudo|time|env|do|then|npx|bunx|timeout \S+|(?:uv|poetry) run|(?:bundle|pnpm) exec) +"
+    r"|(?:\S*/)?python[\d.]* (?:-m )?|[\w.~-]*/)*"
+)
+_CHECK = re.compile(
+    r"(?:pytest|unittest|tox|nox|mypy|pyright|ruff|jest|vitest|tsc|eslint|rspec|phpunit|ctest|shellcheck"
+    r"|tests?(?:\.sh|$)"
+    r"|(?:cargo|go|dotnet|swift|mix|deno|bun|mvnw?|gradlew?|bazel|just|make|rake|npm|pnpm|yarn|manage\.py)\b"
+    r"(?: \S+){0,2}? (?:test|nextest|check|clippy|lint|vet|build|verify|typecheck|fmt)|node --test)\b"
+)
+_LASTING = re.compile(
+    r"git (?:-[Cc] \S+ )*(?:push|commit|merge|rebase|cherry-pick|revert|reset --hard|tag -[am]|stash (?:pop|drop))(?!\S)"
+    r"|(?:gh|glab) \w+ (?:create|merge|comment|close|ready|review|delete|rerun|run)\b"
+    r"|(?:npm|pnpm|yarn|cargo|uv|poetry|twine|gem|docker) (?:publish|upload|push)\b"
+    r"|(?:terraform|tofu|pulumi|kubectl|helm) (?:\S+ ){0,4}?(?:apply|destroy|up|create|delete|install|upgrade)\b"
+    r"|(?:aws|gcloud|az) (?:\S+ ){1,4}?(?:create|delete|put|send|terminate|rm|sync)\b"
+    r"|(?:curl|gh api) .*(?:(?:-X ?|--request |--method )(?:POST|PUT|PATCH|DELETE)|(?<= )(?:-d|--data[\w-]*) )"
+    r"|(?:psql|mysql|sqlite3) .*\b(?i:insert into|update \w+ set|delete from|drop|alter|truncate)\b"
+    r"|alembic (?:up|down)grade|rm -\w*r\w* +(?!/tmp/)|sendmail "
+    r"|(?!(?:grep|rg|cat|ls|echo|find|git|gh|sed|cd|head|tail|mkdir|wc|for|which|test|chmod)\b|#)"
+    r"(?:[^\s\"']+ ){0,3}?(?:db:)?(?:migrate|deploy)(?:\.sh|:\w+)?(?!\S)"
+)
+# One of these words is in every lasting command. Looking for them is far quicker than the pattern.
+_LASTING_WORDS = re.compile(
+    r"git (?:-|push|commit|merge|re[bvs]|cherry|tag|stash)|gh |glab |publish|upload|push|terraform|tofu|pulumi|kubectl"
+    r"|helm |aws |gcloud|az |curl|sql|alembic|rm -|sendmail|migrate|deploy"
+)
+_REHEARSAL = re.compile(r" --(?:dry-run|help|check|plan|abort)\b")
+_FAILURE = re.compile(
+    r"^[ \t]*(?:FAIL(?:ED)?\b|--- FAIL|ERROR\b|not ok\b|E   |[✗✕●] |(?:error|fatal)(?:\[\w+\])?:|npm (?:ERR!|error)"
+    r"|[\w.]*(?:Error|Exception): |test \S+ \.\.\. FAILED|\S+ (?:- )?error\b[: ]|make.{0,5}: \*\*\*"
+    r"|.{0,120}(?:\b[1-9]\d* (?:failed|failing|errors?)\b|panicked at)).*",
+    re.MULTILINE,
+)
+_COMPLAINT = re.compile(r"(?im)^.{0,200}(?:error|fail|not found|no such|denied|cannot|timed out|refused|blocked).*")
+_NEW_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
+
+
+def checks_in(command: str) -> list[str]:
+    """The steps of the command that test, lint or build."""
+    return [step for step, bare in _steps(command) if _CHECK.match(bare)]
+
+
+def lasting_in(command: str) -> list[str]:
+    """The steps of the command that would do harm, or do the same thing twice, if run again."""
+    if not _LASTING_WORDS.search(command):
+        return []
+    return [step for step, bare in _steps(command) if _LASTING.match(bare) and not _REHEARSAL.search(bare)]
+
+
+def failures_in(output: str) -> list[str]:
+    """The lines in which a test runner or compiler names what failed."""
+    return list(dict.fromkeys(line.strip() for line in _FAILURE.findall(clean(output))))
+
+
+def why_it_failed(output: str) -> str:
+    """The few lines of a failed call's output that say so. No other output ever reaches a handoff."""
+    text = clean(output)
+    lines = failures_in(text) or _COMPLAINT.findall(text) or text.splitlines()[:1]
+    shown = [one_line(line, 200) for line in lines[:4]]
+    return " | ".join(shown) + (f" | and {len(lines) - 4} more" if len(lines) > 4 else "")
+
+
+def commit_in(output: str) -> str:
+    match = _NEW_COMMIT.search(output)
+    return match[1] if match else ""
+
+
+def _steps(command: str) -> list[tuple[str, str]]:
+    """Each simple command: as written, and from the program's own name on."""
+    steps = (step.strip() for step in _STEP.findall(_HEREDOC.sub(r"\2", command)))
+    return [(step, _WRAPPERS.sub("", step, count=1)) for step in steps if step]

@@ -1,0 +1,42 @@
+"""Makes untrusted text fit to show: no escapes, no secrets, and only then no longer than there is room for."""
+
+import re
+
+from tideover.handoff.redact import redact
+
+CUT = " […] "
+
+_ESCAPES = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]")
+# Controls, halves of a surrogate pair, and the characters that hide or reorder text.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
+)
+_LINE_BREAKS = re.compile(r"\r\n?|[\u2028\u2029]")
+
+
+def plain(text: str) -> str:
+    return _INVISIBLE.sub("", _ESCAPES.sub("", _LINE_BREAKS.sub("\n", text)))
+
+
+def clean(text: str) -> str:
+    # Before, because an escape can swallow a secret's first letter; after, because one can sit inside a secret.
+    visible = plain(text)
+    return redact(visible if visible == text else plain(redact(text))).strip()
+
+
+def one_line(text: str, limit: int) -> str:
+    return clip(" ".join(clean(text).split()), limit)
+
+
+def clip(cleaned: str, limit: int) -> str:
+    """At most `limit` bytes. The middle goes, because a text's end often holds its point."""
+    data = cleaned.encode()
+    if len(data) <= limit:
+        return cleaned
+    room = max(limit - size(CUT), 0)
+    head, tail = data[: room - room // 3], data[len(data) - room // 3 :]
+    return head.decode(errors="ignore") + CUT + tail.decode(errors="ignore")
+
+
+def size(cleaned: str) -> int:
+    return len(cleaned.encode())

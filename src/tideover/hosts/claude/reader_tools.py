@@ -1,0 +1,129 @@
+"""Turns Claude Code's tool calls and their results into events."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from tideover.handoff import events as ev
+from tideover.handoff.jsonl import Record
+from tideover.hosts.claude.reader_prompts import WORKER_STATES, tag, text_of
+
+LOOKERS = frozenset(
+    {"Read", "Grep", "Glob", "LS", "LSP", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "Skill"}
+    | {"TodoRead", "TaskList", "TaskGet", "EnterPlanMode"}
+)
+EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+SHELLS = ("Bash", "PowerShell")
+BOOKKEEPERS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskOutput", "BashOutput")
+
+_TASK_STATUSES: dict[str, ev.TaskStatus] = {
+    "pending": "pending",
+    "in_progress": "in progress",
+    "completed": "done",
+    "deleted": "dropped",
+}
+_REFUSAL = re.compile(
+    r"The user doesn't want to|Permission (?:to use|for this)|[\w:]+ hook (?:error|blocking|denied)|Hook \S+ denied"
+    r"|\[tideover|Cancelled: |Sibling tool call|Claude requested permissions"
+)
+_REASON_FOR_REFUSAL = re.compile(r"the user said:\s*(.+?)(?:\n\nNote: |\Z)", re.DOTALL)
+_ANSWER = re.compile(r'"([^"]+)"="([^"]*)"')
+_AGENT_ID = re.compile(r"agentId: (\w+)")
+_AGENT_FOOTER = re.compile(r"\s*(?:agentId: \w+ \(|<usage>).*", re.DOTALL)
+_TASK_NUMBER = re.compile(r"#(\w+)")
+
+
+class Tools:
+    def __init__(self) -> None:
+        self._open: dict[str, tuple[str, Record]] = {}
+
+    def call(self, block: Record) -> Iterator[ev.Event]:
+        id, name, arguments = str(block["id"]), str(block["name"]), block["input"]
+        if name in LOOKERS:
+            return
+        self._open[id] = name, arguments
+        if name in SHELLS:
+            yield ev.Command(id, _get(arguments, "command"))
+        elif name in EDITORS:
+            yield ev.Edit(id, (_get(arguments, "file_path", "notebook_path"),))
+        elif name == "TodoWrite":
+            yield ev.Plan(tuple(_task(_get(todo, "content"), todo) for todo in arguments["todos"]))
+        elif name not in BOOKKEEPERS:
+            yield ev.ToolCall(id, name, _get(arguments, "description") or json.dumps(arguments, ensure_ascii=False))
+
+    def result(self, block: Record, details: Any) -> Iterator[ev.Event]:
+        id = block["tool_use_id"]
+        if id not in self._open:
+            return
+        name, arguments = self._open.pop(id)
+        text = text_of(block.get("content") or "")
+        details = details if isinstance(details, dict) else {}
+        if block.get("is_error"):
+            yield from _failure(id, name, text)
+        elif job := _get(details, "backgroundTaskId"):
+            yield ev.Result(id, "in background")
+            advice = "It ends with its client: start it again if it is gone."
+            yield ev.Worker(job, "running", "command", _get(arguments, "command"), to_continue=advice)
+        elif name in SHELLS or name in EDITORS:
+            yield ev.Result(id, "interrupted" if details.get("interrupted") else "ok", text)
+        else:
+            yield ev.Result(id, "in background" if details.get("status") == "async_launched" else "ok")
+            yield from _effects(id, name, arguments, text, details)
+
+
+def _failure(id: str, name: str, text: str) -> Iterator[ev.Event]:
+    text = tag("tool_use_error", text) if text.startswith("<tool_use_error>") else text
+    if _REFUSAL.match(text):
+        yield ev.Result(id, "not run")
+        if text.startswith("The user") and (reason := _REASON_FOR_REFUSAL.search(text)):
+            yield ev.Answer(f"request to use {name}, which the user refused", reason[1])
+    else:
+        yield ev.Result(id, "interrupted" if "[Request interrupted by user" in text[:100] else "failed", text)
+
+
+def _effects(id: str, name: str, arguments: Record, text: str, details: Record) -> Iterator[ev.Event]:
+    """What a call that succeeded means for the tasks, the workers and the user's wishes."""
+    job = _get(arguments, "task_id", "shell_id", "bash_id")
+    match name:
+        case "Agent" | "Task":
+            yield _subagent(id, arguments, text, details)
+        case "Workflow" | "Monitor" if started := _get(details, "taskId"):
+            yield ev.Worker(started, "running", name.lower(), _get(arguments, "description", "name", "command"))
+        case "SendMessage" if resumed := _get(details, "resumedAgentId"):
+            yield ev.Worker(resumed, "running")
+        case "TaskStop" | "KillShell" | "KillBash":
+            yield ev.Worker(job, "stopped")
+        case "TaskOutput" | "BashOutput" if state := WORKER_STATES.get(tag("status", text)):
+            yield ev.Worker(job, state, result=tag("output", text) if "agent" in tag("task_type", text) else "")
+        case "TaskCreate" if number := _TASK_NUMBER.search(text):
+            yield _task(number[1], arguments)
+        case "TaskUpdate":
+            yield _task(_get(arguments, "taskId"), arguments)
+        case "AskUserQuestion":
+            for question, answer in (details.get("answers") or dict(_ANSWER.findall(text))).items():
+                yield ev.Answer(str(question), str(answer))
+        case "ExitPlanMode":
+            yield ev.Answer(_get(details, "plan") or _get(arguments, "plan"), "(approved the plan)")
+
+
+def _subagent(call_id: str, arguments: Record, text: str, details: Record) -> ev.Worker:
+    named = _AGENT_ID.search(text)
+    id = _get(details, "agentId") or (named[1] if named else call_id)
+    title = _get(arguments, "description", "prompt")
+    advice = f"In the resumed session, SendMessage to {id} continues it; in a new one, launch it again."
+    if details.get("status") == "async_launched" or text.startswith("Async agent launched"):
+        return ev.Worker(id, "running", "subagent", title, to_continue=advice)
+    return ev.Worker(id, "finished", "subagent", title, _AGENT_FOOTER.sub("", text), advice)
+
+
+def _task(id: str, fields: Record) -> ev.Task:
+    return ev.Task(id, _get(fields, "content", "subject"), _TASK_STATUSES.get(_get(fields, "status")))
+
+
+def _get(fields: Record, *names: str) -> str:
+    """The first of these fields that is set. The model writes them, so they may be of any type."""
+    for name in names:
+        if value := fields.get(name):
+            return str(value)
+    return ""

@@ -1,0 +1,33 @@
+"""What a host's `reader` module provides: its transcripts, as events that name no agent."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Protocol, cast
+
+from tideover import hosts
+from tideover.errors import UserError
+from tideover.handoff.events import Event
+
+HEAD_SIZE = 1 << 16
+
+
+class Reader(Protocol):
+    def recognises(self, head: bytes) -> bool:
+        """Whether a file that starts with `head`, which may end in mid-line, is this host's transcript."""
+
+    def read(self, path: str) -> Iterator[Event]:
+        """Streams the transcript. Only OSError may escape, and only once iteration has begun."""
+
+
+def identify(path: str) -> str:
+    """The name of the host that wrote this transcript."""
+    try:
+        with open(path, "rb") as file:
+            head = file.read(HEAD_SIZE)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
+    for host in hosts.TITLES:
+        reader = cast(Reader, import_module(f"{hosts.__name__}.{host}.reader"))
+        if reader.recognises(head):
+            return host
+    raise UserError(f"{path} is not a transcript. Give a session file of {' or '.join(hosts.TITLES.values())}.")
