@@ -10,7 +10,11 @@ from tideover.paths import locate
 
 # In the order that --help shows them.
 COMMANDS = (
+    "init",
+    "doctor",
+    "demo",
     "config",
+    "uninstall",
     "version",
 )  # fmt: skip
 

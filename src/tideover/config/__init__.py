@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tideover.config import layers
+from tideover.config.entry import Entry
 from tideover.config.keys import PARSERS, PAUSE_LINES, PROJECT_KEYS, field
 from tideover.config.settings import Settings
 from tideover.config.values import BadValue
@@ -25,7 +26,7 @@ def trace(user_file: str, cwd: str, env: Mapping[str, str]) -> tuple[Loaded, dic
     """The settings, and the file or variable behind each key that is not at its default."""
     values = Settings()._asdict()
     origins = {}
-    problems = []
+    problems: list[str] = []
     for layer in layers.lowest_first(user_file, cwd, env):
         problems += layer.problems
         for entry in layer.entries:
@@ -41,7 +42,7 @@ def trace(user_file: str, cwd: str, env: Mapping[str, str]) -> tuple[Loaded, dic
     return Loaded(Settings(**values), tuple(dict.fromkeys(problems))), origins
 
 
-def _parse(entry: layers.Entry) -> Any:
+def _parse(entry: Entry) -> Any:
     if entry.key not in PARSERS:
         raise BadValue("is not a setting (`tideover config` lists them)")
     return PARSERS[entry.key](entry.value)

@@ -1,0 +1,43 @@
+"""What `init`, `uninstall` and `doctor` share."""
+
+import os
+from pathlib import Path
+
+import click
+
+from tideover import hosts
+from tideover.hosts.installer import installer_for
+from tideover.paths import Paths
+from tideover.setup import profiles
+from tideover.setup.plan import Change, Plan
+
+hosts_argument = click.argument("names", metavar="[HOST]...", nargs=-1, type=click.Choice(list(hosts.TITLES)))
+
+
+def present_hosts() -> list[str]:
+    return [host for host in hosts.TITLES if installer_for(host).is_present(os.environ)]
+
+
+def known_profiles(paths: Paths, host: str) -> list[Path]:
+    """The active profile, then each other one that `init` has guarded."""
+    return list(dict.fromkeys([installer_for(host).settings_file(os.environ), *profiles.recorded(paths, host)]))
+
+
+def show_plan(plan: Plan, *, diffs: bool = False) -> None:
+    for change in plan.changes:
+        click.echo(f"  {_verb(change):<7}{change.path}")
+        if diffs and change.before is not None and change.after is not None:
+            for line in change.diff().splitlines():
+                click.secho(f"         {line}", fg="green" if line.startswith("+") else "red")
+    for folder in plan.doomed_folders:
+        click.echo(f"  remove {folder}")
+    for note in plan.notes:
+        click.secho(f"  {note}", fg="yellow")
+
+
+def show_failure(host: str, error: Exception) -> None:
+    click.secho(f"{hosts.TITLES[host]}: {error}", fg="red", err=True)
+
+
+def _verb(change: Change) -> str:
+    return "create" if change.before is None else "remove" if change.after is None else "edit"

@@ -1,0 +1,90 @@
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import click
+
+from tideover import hosts, wording
+from tideover.errors import UserError
+from tideover.hosts.installer import Options, installer_for
+from tideover.quota.readings import HOUR
+from tideover.setup import sandbox
+from tideover.setup.sandbox import Sandbox, StandIn
+
+PROMPT = "Rename Order.total to Order.amount, and keep the tests passing."
+COMMANDS = (
+    "git grep -n 'total'",
+    "sed -i s/total/amount/ order.py",
+    "sed -i s/total/amount/ invoice.py",
+    "pytest tests/test_order.py",
+    "sed -i s/total/amount/ tests/*.py",
+    "pytest",
+    "git diff --stat",
+)
+USED_AT_START = 90
+POINTS_PER_STEP = 2
+SECONDS_TO_RESET = 7
+SECONDS_PER_STEP = 0.3
+
+
+@click.command()
+def command() -> None:
+    """Watch a pause and a resume, with a stand-in agent.
+
+    The hooks are the real ones, in a sandbox. It needs no account, and changes nothing.
+    """
+    with sandbox.temporary() as place:
+        agent = _guarded_agent(place)
+        click.secho(f"A stand-in agent is near its 5-hour limit, which resets in {SECONDS_TO_RESET} seconds.", dim=True)
+        click.secho(f"\n> {PROMPT}\n", bold=True)
+        try:
+            _work(agent, place)
+        except UserError as error:
+            raise UserError(f"The demo did not finish, because {error}. Run `tideover doctor`.") from error
+
+
+def _guarded_agent(place: Sandbox) -> StandIn:
+    installer = installer_for(next(iter(hosts.TITLES)))
+    settings = place.root / "profile" / "settings.json"
+    installer.plan_install(settings, place.paths, Options(statusline=False), env={}).apply()
+    agent = installer.stand_in(settings, place)
+    assert agent
+    return agent
+
+
+def _work(agent: StandIn, place: Sandbox) -> None:
+    agent.prompt(PROMPT)
+    used, resets_at = USED_AT_START, time.time() + SECONDS_TO_RESET
+    for shell_command in COMMANDS:
+        time.sleep(SECONDS_PER_STEP)
+        if time.time() >= resets_at:
+            used, resets_at = 0, resets_at + 5 * HOUR
+        used += POINTS_PER_STEP
+        if used > 100:
+            raise UserError("the agent ran into its limit")
+        click.echo(f"  {_meter(used)}  {shell_command}")
+        agent.report_usage(used, resets_at)
+        _step(agent, place, shell_command, resets_at)
+    click.secho(f"\nAll {len(COMMANDS)} steps ran once, in one turn, and no request was refused.", bold=True)
+
+
+def _step(agent: StandIn, place: Sandbox, shell_command: str, resets_at: float) -> None:
+    """Takes the step and, if the guard pauses it, says so while it waits."""
+    handoffs = place.handoffs()
+    with ThreadPoolExecutor() as pool:
+        step = pool.submit(agent.step, shell_command)
+        while wait([step], timeout=0.1).not_done and place.handoffs() == handoffs:
+            pass
+        if step.done():
+            step.result()
+            return
+        wait_left = wording.duration(resets_at - time.time())
+        click.secho(f"\n  Held: the next request would cross the pause line. The reset is in {wait_left}.", fg="yellow")
+        click.secho("  A handoff is saved, in case this session does not last. Waiting costs no tokens.", fg="yellow")
+        told = step.result()
+    click.secho("  The limit has reset, and the same turn continues.", fg="green")
+    click.secho(f"  The model is told: {told}\n" if told else "", dim=True)
+
+
+def _meter(used: int) -> str:
+    filled = used // 5
+    return click.style(f"[{'#' * filled:.<20}] {used:>3}%", fg="yellow" if used >= 80 else "green")

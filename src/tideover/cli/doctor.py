@@ -1,0 +1,64 @@
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+
+from tideover import hosts
+from tideover.cli._setup import hosts_argument, known_profiles, present_hosts
+from tideover.errors import UserError
+from tideover.hosts.installer import installer_for
+from tideover.paths import Paths, locate
+from tideover.setup import health, profiles, sandbox, selftest
+from tideover.setup.findings import Finding, fault
+
+COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+
+
+@click.command()
+@hosts_argument
+@click.option("--no-toast", is_flag=True, expose_value=False, help="Send no test notification.")
+def command(names: tuple[str, ...]) -> None:
+    """Test the guard, and name each fault with its fix.
+
+    It fires a real pause through the installed hooks, in a sandbox. The exit status is 0 only if the guard works.
+    """
+    paths = locate()
+    present = present_hosts()
+    chosen = names or [host for host in hosts.TITLES if host in present or profiles.recorded(paths, host)]
+    own = list(health.examine(paths, os.getcwd(), os.environ, time.time()))
+    if not chosen:
+        own.append(fault("No agent was found.", "Install one, then run `tideover init`."))
+    faults = _report("tideover", own)
+    for host in chosen:
+        for settings in known_profiles(paths, host):
+            if settings.parent.is_dir() or not profiles.recorded(paths, host):
+                faults += _report(f"{hosts.TITLES[host]} ({settings.parent})", _examine(host, settings, paths))
+    if faults:
+        raise click.ClickException("The guard does not work as it should. The fixes are above.")
+    click.secho("The guard works.", bold=True)
+
+
+def _examine(host: str, settings: Path, paths: Paths) -> Iterator[Finding]:
+    installer = installer_for(host)
+    try:
+        yield from installer.examine(settings, paths, os.environ)
+        with sandbox.temporary() as place:
+            if agent := installer.stand_in(settings, place):
+                yield selftest.run(agent, place)
+    except UserError as error:
+        yield fault(str(error), fix="")  # such a message ends with its fix
+
+
+def _report(title: str, findings: Iterable[Finding]) -> int:
+    """Prints each finding as it comes, and returns the number of faults."""
+    click.secho(title, bold=True)
+    faults = 0
+    for finding in findings:
+        click.echo(f"  {click.style(f'{finding.level:<8}', fg=COLOURS[finding.level])} {finding.text}")
+        if finding.fix:
+            click.echo(f"  {'':<8} {finding.fix}")
+        faults += finding.level == "fault"
+    click.echo()
+    return faults

@@ -1,0 +1,128 @@
+"""Installs into Claude Code: one plugin folder that is ours, and settings.json only for the status line."""
+
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from tideover.errors import UserError
+from tideover.hosts.claude import account, checks, plugin, rivals, statusline_edit
+from tideover.hosts.claude.stand_in import ClaudeStandIn, module_argv
+from tideover.hosts.claude.statusline_edit import StatusLineEdit
+from tideover.hosts.installer import Options
+from tideover.paths import Paths
+from tideover.setup import files, findings, protocol, quoting
+from tideover.setup.document import Document
+from tideover.setup.findings import Finding
+from tideover.setup.plan import Plan, naming
+from tideover.setup.sandbox import Sandbox, StandIn
+
+FIRST_VERSION_WITH_MODULES = (2, 1, 287)
+
+
+def is_present(env: Mapping[str, str]) -> bool:
+    return settings_file(env).parent.is_dir() or _program(env) is not None
+
+
+def settings_file(env: Mapping[str, str]) -> Path:
+    return Path(account.config_dir(env), "settings.json").absolute()
+
+
+def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[str, str]) -> Plan:
+    text = files.read(settings) or ""
+    status_line = _status_line(settings)
+    with naming(settings):
+        # Even if it is not to be edited: the client would drop a broken file, deny rules and all.
+        document = Document(text)
+        wrap = options.statusline
+        if wrap is None:
+            wrap = status_line.is_in(text) or not _has_modules(env)
+    if wrap and sys.platform == "win32" and not shutil.which("git", path=env.get("PATH")):
+        raise UserError("The status line needs Git Bash. Install Git for Windows, or pass --no-statusline.")
+
+    plan = Plan()
+    plan.put_folder(_folder(settings), _folder_files(paths))
+    if wrap:
+        plan.amend(settings, status_line)
+    else:
+        plan.revert(settings, status_line)
+    if options.protocol:
+        plan.amend(_instructions(settings), protocol)
+    for finding in (*checks.hook_switches(settings, document), *rivals.find(settings, document)):
+        plan.notes.append(f"{finding.text} {finding.fix}")
+    return plan
+
+
+def plan_uninstall(settings: Path, paths: Paths) -> Plan:
+    plan = Plan()
+    plan.revert(settings, _status_line(settings))
+    plan.revert(_instructions(settings), protocol)
+    plan.remove_folder(_folder(settings), _folder_files(paths))
+    return plan
+
+
+def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
+    yield from checks.installation(_folder(settings), _folder_files(paths), _init_command(settings, env))
+    with naming(settings):
+        document = Document(files.read(settings) or "")
+        is_wrapped = _status_line(settings).is_in(document.text)
+    if not is_wrapped and not _has_modules(env):
+        yield findings.fault(
+            "This Claude Code is too old to report its usage to a plugin, and the status line is not wrapped.",
+            "Run `claude update`, or `tideover init --statusline`.",
+        )
+    yield from checks.hook_switches(settings, document)
+    yield from checks.overriding_switches(settings, Path.cwd())
+    yield from checks.subscription(document, _selecting(settings, env))
+    yield from rivals.find(settings, document)
+
+
+def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
+    return ClaudeStandIn(_folder(settings), sandbox) if module_argv(_folder(settings)) else None
+
+
+def _folder(settings: Path) -> Path:
+    return settings.parent / "skills" / "tideover"
+
+
+def _folder_files(paths: Paths) -> dict[str, str]:
+    return {**plugin.files(paths), statusline_edit.SCRIPT: statusline_edit.script_text(paths)}
+
+
+def _status_line(settings: Path) -> StatusLineEdit:
+    return StatusLineEdit(_folder(settings) / statusline_edit.SCRIPT)
+
+
+def _instructions(settings: Path) -> Path:
+    return settings.parent / "CLAUDE.md"
+
+
+def _init_command(settings: Path, env: Mapping[str, str]) -> str:
+    return quoting.sh(["tideover", "init", *([] if settings == settings_file(env) else ["--settings", str(settings)])])
+
+
+def _selecting(settings: Path, env: Mapping[str, str]) -> Mapping[str, str]:
+    """The environment of a session in this profile. The default profile is the one with no variable."""
+    plain = {name: value for name, value in env.items() if name != "CLAUDE_CONFIG_DIR"}
+    for candidate in (env, plain):
+        if settings_file(candidate).parent == settings.parent:
+            return candidate
+    return {**plain, "CLAUDE_CONFIG_DIR": str(settings.parent)}
+
+
+def _program(env: Mapping[str, str]) -> str | None:
+    return shutil.which("claude", path=env.get("PATH", ""))
+
+
+def _has_modules(env: Mapping[str, str]) -> bool:
+    """A client that cannot be asked, such as the desktop app's, keeps itself current."""
+    if not (program := _program(env)):
+        return True
+    try:
+        reply = subprocess.run([program, "--version"], env=env, input=b"", capture_output=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return True
+    version = re.match(rb"(\d+)\.(\d+)\.(\d+)", reply.stdout)
+    return not version or tuple(map(int, version.groups())) >= FIRST_VERSION_WITH_MODULES

@@ -1,0 +1,99 @@
+"""Imitates Claude Code for `doctor` and `demo`."""
+
+import json
+import os
+import re
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from tideover.errors import UserError
+from tideover.setup import files
+from tideover.setup.document import Document
+from tideover.setup.plan import naming
+from tideover.setup.sandbox import Sandbox
+
+MODEL = "claude-stand-in"
+USAGE = {"input_tokens": 2000, "output_tokens": 200}
+
+
+def module_argv(plugin: Path) -> list[str]:
+    """The command that the installed module hands its readings to, or [] if there is none."""
+    found = re.search(r"^const HOOK = (\[.*\]);$", files.read(plugin / "hooks" / "register.js") or "", re.MULTILINE)
+    return json.loads(found[1]) if found else []
+
+
+class ClaudeStandIn:
+    def __init__(self, plugin: Path, sandbox: Sandbox) -> None:
+        self._hooks_file = plugin / "hooks" / "hooks.json"
+        self._module = module_argv(plugin)
+        self._sandbox = sandbox
+        self._session = str(uuid.uuid4())
+        self._transcript = sandbox.root / f"{self._session}.jsonl"
+        self._last_record: str | None = None
+        self._reports = 0
+        self._env = {
+            "CLAUDE_CODE_ENTRYPOINT": "cli",
+            "CLAUDE_CODE_SESSION_ID": self._session,
+            "CLAUDE_PID": str(os.getpid()),
+            "CLAUDE_PROJECT_DIR": str(sandbox.project),
+        }
+
+    def prompt(self, text: str) -> None:
+        self._fire("UserPromptSubmit", prompt=text)
+        self._record("user", content=text)
+
+    def report_usage(self, used: float, resets_at: float) -> None:
+        self._reports += 1
+        payload = {
+            "session_id": self._session,
+            "project": str(self._sandbox.project),
+            "rateLimits": [{"kind": "five_hour", "percentUsed": used, "resetsAt": _iso(resets_at)}],
+            "cost": {"usd": self._reports},  # a reading counts as new only if this has moved
+        }
+        self._sandbox.call_hook(self._module, payload, self._env)
+
+    def step(self, command: str) -> str:
+        call = f"toolu_{uuid.uuid4().hex}"
+        use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
+        self._record("assistant", id=f"msg_{uuid.uuid4().hex}", model=MODEL, usage=USAGE, content=[use])
+        self._record("user", content=[{"type": "tool_result", "tool_use_id": call, "content": "done"}])
+        reply = self._fire("PostToolBatch", tool_calls=[{"tool_name": "Bash", "tool_use_id": call}])
+        if reply.get("continue") is False:
+            raise UserError(f"the guard ended the turn: {reply.get('stopReason')}")
+        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+    def _fire(self, event: str, **fields: object) -> dict[str, Any]:
+        with naming(self._hooks_file):
+            hook = Document(files.read(self._hooks_file) or "").get(("hooks", event, 0, "hooks", 0))
+        if not hook:
+            raise UserError(f"there is no {event} hook")
+        argv = [hook["command"], *hook["args"]] if "args" in hook else ["/bin/sh", "-c", hook["command"]]
+        payload = {
+            "hook_event_name": event,
+            "session_id": self._session,
+            "transcript_path": str(self._transcript),
+            "cwd": str(self._sandbox.project),
+            "model": MODEL,
+            **fields,
+        }
+        return dict(json.loads(self._sandbox.call_hook(argv, payload, self._env).strip() or "{}"))
+
+    def _record(self, role: str, **message: object) -> None:
+        parent, self._last_record = self._last_record, str(uuid.uuid4())
+        record = {
+            "type": role,
+            "uuid": self._last_record,
+            "parentUuid": parent,
+            "sessionId": self._session,
+            "cwd": str(self._sandbox.project),
+            "timestamp": datetime.now(UTC).isoformat(),
+            "message": {"role": role, **message},
+        }
+        with self._transcript.open("a", encoding="utf-8") as transcript:
+            print(json.dumps(record, separators=(",", ":")), file=transcript)
+
+
+def _iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat()

@@ -1,0 +1,80 @@
+"""Claude Code has one status line. We wrap the user's command, which stays in the settings as our argument."""
+
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from tideover.hosts.claude.plugin import TEMPLATES
+from tideover.paths import Paths
+from tideover.setup import quoting
+from tideover.setup.document import Document
+from tideover.setup.jsonc import Malformed
+
+SCRIPT = "statusline.sh"
+# Without an interval the status line does not run while subagents work, or during a hold.
+REFRESH_SECONDS = 2
+
+_STATUS_LINE = ("statusLine",)
+_COMMAND = ("statusLine", "command")
+_REFRESH = ("statusLine", "refreshInterval")
+
+
+def script_text(paths: Paths) -> str:
+    template = (TEMPLATES / SCRIPT).read_text(encoding="utf-8")
+    return template.replace("@HOOK@", quoting.sh(paths.hook_argv("claude", "statusline")))
+
+
+class StatusLineEdit(NamedTuple):
+    script: Path
+
+    def is_in(self, text: str) -> bool:
+        return self._arguments(_command(Document(text))) is not None
+
+    def add(self, text: str) -> str:
+        settings = Document(text)
+        theirs = self._arguments(command := _command(settings))
+        if theirs is None:
+            if self.script.as_posix() in command:
+                return text  # another tool has wrapped us
+            theirs = [command] if command else []
+        if settings.get(_STATUS_LINE) is None:
+            settings = settings.set(_STATUS_LINE, {"type": "command"})
+        settings = settings.set(_COMMAND, " ".join([quoting.sh(["sh", str(self.script)]), *map(shlex.quote, theirs)]))
+        return (settings if settings.has(_REFRESH) else settings.set(_REFRESH, REFRESH_SECONDS)).text
+
+    def remove(self, text: str, original: str) -> str:
+        if SCRIPT not in text:
+            return text  # even if it is broken: none of it is ours
+        settings, before = Document(text), Document(original)
+        theirs = self._arguments(command := _command(settings))
+        if theirs is None:
+            if self.script.as_posix() in command:
+                raise Malformed(f"statusLine.command: another command calls {self.script}, and would break without it")
+            return text
+        if settings.get(_REFRESH) == REFRESH_SECONDS and not before.has(_REFRESH):
+            settings = settings.remove(_REFRESH, before)
+        if theirs or before.get(_COMMAND) == "":
+            return settings.restore(_COMMAND, "".join(theirs), before).text
+        if before.get(_STATUS_LINE) is not None and not before.has(_COMMAND):
+            return settings.remove(_COMMAND, before).text
+        if before.has(_STATUS_LINE) and before.get(_STATUS_LINE) is None:
+            return settings.restore(_STATUS_LINE, None, before).text
+        return settings.remove(_STATUS_LINE, before).text
+
+    def _arguments(self, command: str) -> list[str] | None:
+        """What our script is given, or None if the command is not a call of it."""
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            return None
+        # Not the whole path: settings may have been copied from another profile or machine.
+        if words[:1] == ["sh"] and len(words) in (2, 3) and Path(words[1]).parts[-3:] == self.script.parts[-3:]:
+            return words[2:]
+        return None
+
+
+def _command(settings: Document) -> str:
+    command = settings.get(_COMMAND)
+    if settings.has(_COMMAND) and not isinstance(command, str):
+        raise Malformed("statusLine.command: expected text")
+    return command or ""

@@ -1,0 +1,76 @@
+"""A place where the real hooks can run without touching the user's state, settings or account."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from tideover.errors import UserError
+from tideover.paths import Paths
+
+HOOK_PATIENCE = 45
+# Not the rest: CI, an API key or a setting in the environment would each change the answer.
+_INHERITED = ("PATH", "SYSTEMROOT", "TZ")
+
+
+class StandIn(Protocol):
+    """An agent with no model and no account. It writes its host's transcript, and calls the hooks as its host does."""
+
+    def prompt(self, text: str) -> None: ...
+
+    def report_usage(self, used: float, resets_at: float) -> None: ...
+
+    def step(self, command: str) -> str:
+        """Records that the command ran, then waits for leave to go on. Returns what the guard tells the model."""
+
+
+class Sandbox:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.project = root / "project"
+        self.project.mkdir()
+        self.paths = Paths(str(root / "state"), str(root / "config.toml"))
+        self.paths.create()
+        self._env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+            "HOME": str(root),
+            "USERPROFILE": str(root),
+            "TIDEOVER_STATE_DIR": self.paths.state,
+            "TIDEOVER_CONFIG": self.paths.config,
+            "TIDEOVER_SANDBOX": "1",
+        }
+
+    def call_hook(self, argv: Sequence[str], payload: object, env: Mapping[str, str]) -> str:
+        try:
+            done = subprocess.run(
+                argv,
+                input=json.dumps(payload),
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                cwd=self.project,
+                env={**self._env, **env},
+                timeout=HOOK_PATIENCE,
+            )
+        except OSError as error:
+            raise UserError(f"{argv[0]} did not start: {error.strerror}") from error
+        except subprocess.TimeoutExpired:
+            raise UserError(f"a hook did not return within {HOOK_PATIENCE} s") from None
+        # Shims hide a failure's status from the agent, so its message is the only sign.
+        if done.returncode or done.stderr.strip():
+            reason = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+            raise UserError(f"a hook failed: {reason}")
+        return done.stdout
+
+    def handoffs(self) -> list[Path]:
+        return sorted(Path(self.paths.handoffs).rglob("*.md"))
+
+
+@contextmanager
+def temporary() -> Iterator[Sandbox]:
+    # A hook's background work may still be writing when we leave.
+    with tempfile.TemporaryDirectory(prefix="tideover-", ignore_cleanup_errors=True) as root:
+        yield Sandbox(Path(root).resolve())
