@@ -1,9 +1,9 @@
-import json
 import os
 
 import click
 
 from tideover import config
+from tideover.config import toml
 from tideover.config.keys import PARSERS, field
 from tideover.paths import locate
 
@@ -23,16 +23,10 @@ def command() -> None:
 
     click.echo(f"# Your file: {paths.config}{'' if os.path.isfile(paths.config) else ' (not there yet)'}")
     for key in PARSERS:
-        assignment = f"{key} = {_as_toml(getattr(settings, field(key)))}"
+        assignment = toml.assignment(key, getattr(settings, field(key)))
         origin = click.style(f"# {origins.get(key, 'default')}", dim=key not in origins)
         click.echo(f"{assignment:<44} {origin}")
     for problem in problems:
         click.secho(problem, fg="yellow", err=True)
     if problems:
         raise click.exceptions.Exit(1)
-
-
-def _as_toml(value: object) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_as_toml, value))}]"
-    return f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

@@ -37,6 +37,8 @@ def command(names: tuple[str, ...], purge: bool) -> None:
     if purge:
         _purge(paths)
         click.echo("tideover's state, handoffs and settings are deleted.")
+        if os.path.isdir(paths.state):
+            click.echo(f"{paths.state} holds other files, which were left.")
     elif os.path.isdir(paths.state):
         click.echo(f"Handoffs and history are kept in {paths.state}. `tideover uninstall --purge` deletes them.")
 

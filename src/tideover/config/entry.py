@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 
@@ -7,3 +8,12 @@ class Entry(NamedTuple):
     key: str
     value: object
     spelling: str  # the name that the user wrote, for messages
+
+
+def flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[Entry]:
+    for name, value in table.items():
+        key = prefix + name
+        if isinstance(value, dict):
+            yield from flatten(value, f"{key}.")
+        else:
+            yield Entry(key, value, f"{key!r:.60}")

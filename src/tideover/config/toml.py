@@ -1,11 +1,10 @@
-"""Reads a TOML file so that one bad line costs one setting, and not all of them."""
+"""Settings as TOML. In a file, one bad line costs one setting, and not all of them."""
 
+import json
 import re
 import tomllib
-from collections.abc import Iterator
-from typing import Any
 
-from tideover.config.entry import Entry
+from tideover.config.entry import Entry, flatten
 
 # A header or a bare key. The further lines of a long array start with a quote, a digit or a bracket.
 _STATEMENT_START = re.compile(r"^(?=[ \t]*[\[A-Za-z])", re.MULTILINE)
@@ -13,11 +12,21 @@ _STATEMENT_START = re.compile(r"^(?=[ \t]*[\[A-Za-z])", re.MULTILINE)
 
 def parse(text: str) -> tuple[list[Entry], list[str]]:
     try:
-        return list(_flatten(tomllib.loads(text))), []
+        return list(flatten(tomllib.loads(text))), []
     except tomllib.TOMLDecodeError as error:
         entries, problems = _salvage(text)
         # A key that is given twice breaks the file, though each statement is sound.
         return entries, problems or [f"{error}. The last value applies."]
+
+
+def assignment(key: str, value: object) -> str:
+    return f"{key} = {_literal(value)}"
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    return f"{value:.12g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 def _salvage(text: str) -> tuple[list[Entry], list[str]]:
@@ -32,19 +41,10 @@ def _salvage(text: str) -> tuple[list[Entry], list[str]]:
                 tomllib.loads(statement)
                 header = statement
             elif header is not None:
-                entries += _flatten(tomllib.loads(header + statement))
+                entries += flatten(tomllib.loads(header + statement))
         except tomllib.TOMLDecodeError:
             problems.append(f"line {line} is not valid TOML: {statement.strip()!r:.60}. It is ignored.")
             if is_header:
                 header = None
         line += statement.count("\n")
     return entries, problems
-
-
-def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[Entry]:
-    for name, value in table.items():
-        key = prefix + name
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{key}.")
-        else:
-            yield Entry(key, value, f"{key!r:.60}")

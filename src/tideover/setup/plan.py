@@ -81,13 +81,22 @@ class Plan:
 
     def revert(self, path: Path, edit: Edit) -> None:
         """Plans to take the edit out, and keeps whatever else has changed since it was made."""
-        text = files.read(path)
         backups = _backups(path)
         original = files.read(backups[-1]) if backups else None
+        try:
+            text = files.read(path)
+        except UserError:
+            if backups:
+                raise
+            return  # we cannot have edited a file that we cannot read
         with naming(path):
             reverted = edit.remove(text, original or "") if text else text
         if reverted != text:
             self.put(path, reverted if reverted or backups else None)
+        elif backups and text != original:
+            # Something else took our part out, and may have taken what it wrapped.
+            self.notes.append(f"Another program has rewritten {path}, so its backup is kept: {backups[-1]}")
+            return
         for backup in reversed(backups):
             self.put(backup, None)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tideover.errors import UserError
-from tideover.hosts.claude import account, checks, plugin, rivals, statusline_edit
+from tideover.hosts.claude import account, checks, plugin, rival_settings, rivals, statusline_edit
 from tideover.hosts.claude.stand_in import ClaudeStandIn, module_argv
 from tideover.hosts.claude.statusline_edit import StatusLineEdit
 from tideover.hosts.installer import Options
@@ -50,6 +50,8 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
         plan.revert(settings, status_line)
     if options.protocol:
         plan.amend(_instructions(settings), protocol)
+    if home := env.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
+        rival_settings.adopt(plan, Path(home), Path(paths.config))
     for finding in (*checks.hook_switches(settings, document), *rivals.find(settings, document)):
         plan.notes.append(f"{finding.text} {finding.fix}")
     return plan
