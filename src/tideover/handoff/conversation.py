@@ -12,11 +12,11 @@ MOST_CONCLUSIONS = 20
 
 _FINDING = re.compile(
     r"(?i)\b(?:because|root cause|turns out|found|tried|dropped|decided|instead|cannot|can't|doesn't|does not|is not"
-    r"|must|never|confirmed|reverted|the (?:bug|problem|issue|fix|cause) is|propose|blocked)\b"
+    r"|must|never|reverted|the (?:bug|problem|issue|fix|cause) is|propose|blocked)\b"
 )
 _ANNOUNCEMENT = re.compile(r"(?i)(?:now,? |next,? )?(?:let me|let's|i'll|i will|i'm going to)\b")
 _SUMMARY_PART = re.compile(r"\n(?=\d+\. [*A-Z]|#+ )")
-_LOOKS_AHEAD = re.compile(r"(?i)pending|current|next|error|problem")
+_LOOKS_AHEAD = re.compile(r"(?i)pending|current|next|error")
 
 
 def goal(digest: Digest) -> list[Item]:
@@ -73,7 +73,7 @@ def _instruction(said: Instruction) -> str:
 def _substance(text: str) -> int:
     if len(text) < 200 and _ANNOUNCEMENT.match(text):
         return 0
-    return min(len(_FINDING.findall(text[:1000])), 2) + (len(text) > 300)
+    return min(len(_FINDING.findall(text[:1000])), 2) + (len(text) > 200) + (len(text) > 800)
 
 
 def _worker(worker: Worker) -> str:

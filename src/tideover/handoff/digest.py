@@ -19,6 +19,13 @@ _ASSENT = re.compile(
 )
 _RULE = re.compile(r"(?i)\b(?:never|always|don.?t|do not|must|instead|only|wrong|stop|avoid)\b|^no\b|不要|必须")
 
+# A job's output is not in the transcript, so its end shows no more than its exit status.
+_OUTCOME_OF_JOB: dict[str, ev.Outcome] = {
+    "finished": "ended in background",
+    "failed": "failed",
+    "stopped": "interrupted",
+}
+
 Value = TypeVar("Value")
 
 
@@ -84,6 +91,7 @@ class Digest:
         self.read_error = ""
         self._last_said = ""
         self._in_progress: list[Work] = []
+        self._in_background: dict[str, Run] = {}
 
         try:
             for event in events:
@@ -161,7 +169,8 @@ class Digest:
 
     def _start(self, call: ev.Call) -> None:
         run = Run(call, self.turn)
-        self.trouble = ""
+        if not call.by:
+            self.trouble = ""
         _put(self.unanswered, call.id, run)
         if isinstance(call, ev.Command):
             self.commands.append(run)
@@ -177,6 +186,8 @@ class Digest:
         if run is None:
             return
         run.outcome, run.output = result.outcome, _ends(result.output)
+        if result.outcome == "in background":
+            _put(self._in_background, result.id, run)
         for path in run.call.paths if isinstance(run.call, ev.Edit) else ():
             if result.outcome != "ok":
                 _put(self.failed_edits, path, run)
@@ -201,7 +212,10 @@ class Digest:
             title=old.title or news.title,
             result=_bounded(news.result) or old.result,
             to_continue=old.to_continue or news.to_continue,
+            call=old.call or news.call,
         )
+        if worker.state != "running" and (run := self._in_background.pop(worker.call, None)):
+            run.outcome = _OUTCOME_OF_JOB[worker.state]
         _put(self.workers, news.id, worker)
 
 

@@ -28,8 +28,8 @@ UNFINISHED = Heading("Failed edits and calls with no result", 700)
 CHECKS = Heading("Tests and checks, as last run", 900, 350)
 FILES = Heading("Files changed", 1000)
 WORKERS = Heading("Subagents and background jobs", 1600, 300)
-CONCLUSIONS = Heading("The agent's own conclusions", 2200, 500)
-SUMMARY = Heading("Latest compaction summary", 2200, 350)
+CONCLUSIONS = Heading("The agent's own conclusions", 2200, 700)
+SUMMARY = Heading("Latest compaction summary", 2600, 600)
 RECENT = Heading("Last commands", 800)
 
 # What a handoff takes from the one before: these add up, and those stand until there is something newer.

@@ -9,7 +9,7 @@ GUARD_PREFIX = "[tideover"
 WRAP_UP_MARKER = "[tideover wrap-up]"
 HANDOFF_MARKER = "[tideover handoff]"
 
-Outcome = Literal["ok", "failed", "not run", "interrupted", "in background"]
+Outcome = Literal["ok", "failed", "not run", "interrupted", "in background", "ended in background"]
 TaskStatus = Literal["pending", "in progress", "done", "dropped"]
 WorkerState = Literal["running", "finished", "failed", "stopped"]
 
@@ -83,11 +83,13 @@ class Plan(NamedTuple):
 class Edit(NamedTuple):
     id: str
     paths: tuple[str, ...]
+    by: str = ""  # the id of the subagent that made the call, if one did
 
 
 class Command(NamedTuple):
     id: str
     text: str
+    by: str = ""
 
 
 class ToolCall(NamedTuple):
@@ -96,6 +98,7 @@ class ToolCall(NamedTuple):
     id: str
     tool: str
     subject: str = ""
+    by: str = ""
 
 
 class Result(NamedTuple):
@@ -115,6 +118,7 @@ class Worker(NamedTuple):
     title: str = ""
     result: str = ""
     to_continue: str = ""
+    call: str = ""  # the id of the call that started it
 
 
 class Trouble(NamedTuple):

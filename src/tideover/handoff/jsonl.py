@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import partial
+from os import PathLike
 from typing import Any, BinaryIO
 
 Record = dict[str, Any]
@@ -13,7 +14,7 @@ LONGEST_STRING = 1 << 16
 _parse = json.JSONDecoder(strict=False).raw_decode
 
 
-def lines(path: str) -> Iterator[bytes]:
+def lines(path: str | PathLike[str]) -> Iterator[bytes]:
     """Each line of the file. One that is too long to hold comes with its long strings cut short."""
     with open(path, "rb", buffering=1 << 18) as file:
         for line in iter(partial(file.readline, LONGEST_LINE), b""):

@@ -1,20 +1,20 @@
 """The parts of a handoff that say what was done, each claim beside the evidence for it."""
 
 import re
+from collections.abc import Iterable
 
 from tideover.handoff import shell
 from tideover.handoff.digest import Digest, Run, Work
 from tideover.handoff.events import Command, Edit, ToolCall
 from tideover.handoff.evidence import CLAIMED, IN_PROGRESS, NOT_STARTED, VERIFIED, Evidence, Finding
 from tideover.handoff.layout import Item
-from tideover.handoff.text import clean, one_line
+from tideover.handoff.text import one_line
 
 MOST_CHECKS = 8
 MOST_RECENT_CALLS = 10
 MOST_OTHER_FILES = 20
 
 _CHANGES_THE_WORLD = re.compile(r"(?i)(?<![a-z])(?:create|send|post|delete|merge|publish|deploy|push|insert|pay)")
-_REDIRECTION = re.compile(r" +\d?>.*", re.DOTALL)
 
 
 def tasks(digest: Digest, evidence: Evidence) -> list[Item]:
@@ -58,7 +58,7 @@ def files(digest: Digest, evidence: Evidence) -> list[Item]:
 def unfinished(digest: Digest, evidence: Evidence) -> list[Item]:
     """Edits that no later one made good, and calls that may or may not have run."""
     items = [Item(f"edit of {evidence.name(path)}: {_outcome(run)}") for path, run in digest.failed_edits.items()]
-    for run in list(digest.unanswered.values())[-MOST_RECENT_CALLS:]:
+    for run in _without_launches(digest.unanswered.values(), digest)[-MOST_RECENT_CALLS:]:
         items.append(Item(f"{_subject(run, evidence)}: no result, so check whether it took effect", 1))
     return items
 
@@ -83,11 +83,13 @@ def lasting(digest: Digest, evidence: Evidence) -> list[Item]:
     for run in sorted([*list(digest.lasting)[-60:], *tools], key=lambda run: run.turn):
         if run.outcome == "not run":
             continue
-        steps = shell.lasting_in(clean(run.call.text)) if isinstance(run.call, Command) else []
+        steps = shell.lasting_in(run.call.text) if isinstance(run.call, Command) else []
         subject = "; ".join(f"`{one_line(step, 130)}`" for step in steps) or _subject(run, evidence)
         text = f"{subject}: {_outcome(run)}"
         if commit := shell.commit_in(run.output):
             text += f", commit {commit} {describe(evidence.of_commit(commit))}"
+        if created := shell.links_in(run.output):
+            text += f", {' '.join(created[:5])}"
         # Git refuses to do the same thing twice; a database or a mail server does not.
         harm = not steps or not all(step.startswith(("git ", "rm ")) for step in steps)
         items.pop(text, None)
@@ -96,8 +98,15 @@ def lasting(digest: Digest, evidence: Evidence) -> list[Item]:
 
 
 def recent(digest: Digest, evidence: Evidence) -> list[Item]:
-    runs = sorted((run for run in (*digest.commands, *digest.tool_calls) if run.outcome), key=lambda run: run.turn)
+    runs = [run for run in (*digest.commands, *_without_launches(digest.tool_calls, digest)) if run.outcome]
+    runs.sort(key=lambda run: run.turn)
     return [Item(f"{_subject(run, evidence)}: {_outcome(run)}") for run in runs[-MOST_RECENT_CALLS:]]
+
+
+def _without_launches(runs: Iterable[Run], digest: Digest) -> list[Run]:
+    """A call that started a subagent is told of with that subagent."""
+    launches = {worker.call for worker in digest.workers.values()}
+    return [run for run in runs if run.call.id not in launches]
 
 
 def _is_lasting_tool(run: Run) -> bool:
@@ -105,13 +114,14 @@ def _is_lasting_tool(run: Run) -> bool:
 
 
 def _checks(run: Run) -> list[str]:
-    steps = shell.checks_in(run.call.text) if isinstance(run.call, Command) else []
-    return [_REDIRECTION.sub("", clean(step)) for step in steps]
+    return shell.checks_in(run.call.text) if isinstance(run.call, Command) else []
 
 
 def _failed(run: Run) -> bool:
-    # `pytest | tail` succeeds whatever the tests do.
-    return run.outcome == "failed" or bool(run.outcome == "ok" and _checks(run) and shell.failures_in(run.output))
+    if run.outcome == "ok" and isinstance(run.call, Command):
+        # `pytest | tail` succeeds whatever the tests do, and so does `git push | tail`.
+        return bool((_checks(run) or shell.lasting_in(run.call.text)) and shell.failures_in(run.output))
+    return run.outcome == "failed"
 
 
 def _outcome(run: Run) -> str:
@@ -123,8 +133,9 @@ def _outcome(run: Run) -> str:
 def _subject(run: Run, evidence: Evidence) -> str:
     match run.call:
         case Command(_, text):
-            return f"`{one_line(text.removeprefix(f'cd {evidence.project} && '), 160)}`"
+            subject = f"`{one_line(text.removeprefix(f'cd {evidence.project} && '), 160)}`"
         case Edit(_, paths):
-            return "edit of " + ", ".join(map(evidence.name, paths))
-        case ToolCall(_, tool, subject):
-            return f"{tool} {one_line(subject, 120)}".strip()
+            subject = "edit of " + ", ".join(map(evidence.name, paths))
+        case ToolCall(_, tool, arguments):
+            subject = f"{tool} {one_line(arguments, 120)}".strip()
+    return f"{subject} by {run.call.by}" if run.call.by else subject

@@ -4,12 +4,14 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts.claude import reader_prompts as prompts
-from tideover.hosts.claude.reader_tools import LOOKERS, Tools
+from tideover.hosts.claude.reader_skim import skim
+from tideover.hosts.claude.reader_tools import Tools, running_subagent
 
 _SIGNATURE = re.compile(
     rb'^(?:\xef\xbb\xbf)?\{(?:"parentUuid":|(?=.*"(?:sessionId|leafUuid)":).*"type": ?"(?:user|assistant|summary'
@@ -17,19 +19,6 @@ _SIGNATURE = re.compile(
     rb'|"type": ?"queue-operation")',
     re.MULTILINE,
 )
-# Most of a transcript's bytes are of no use here, and a line's start shows it. These patterns cannot match inside a
-# string, where quotation marks are escaped. A line that they miss is decoded, which is slower and just as right.
-_PEEK = 1000
-_OPENING = re.compile(
-    rb'"(?:content": ?\[\{"(?:'
-    rb'(?:type": ?"tool_result", ?")?tool_use_id": ?"(?P<result>[^"]+)"'
-    rb'|type": ?"tool_use", ?"id": ?"(?P<call>[^"]+)", ?"name": ?"(?P<tool>[^"]+)"'
-    rb'|type": ?"(?P<thought>thinking)")'
-    rb'|attachment": ?\{"type": ?"(?P<attachment>(?!hook_|queued_command)\w+)"'
-    rb'|type": ?"(?P<bookkeeping>api-request[\w-]*|file-history-snapshot|progress|last-prompt|ai-title|pr-link)")'
-)
-_SECOND_BLOCK = re.compile(rb'\}, ?\{"type": ?"t')
-_LOOKERS = {name.encode() for name in LOOKERS}
 
 
 def recognises(head: bytes) -> bool:
@@ -37,33 +26,53 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: str) -> Iterator[ev.Event]:
+    """The session's events, with each subagent's calls at the point where it ended."""
+    folder = Path(path).with_suffix("") / "subagents"
+    unread = {file.stem.removeprefix("agent-"): file for file in sorted(folder.glob("agent-*.jsonl"))}
+    for event in _read_file(path):
+        yield event
+        if isinstance(event, ev.Worker) and event.state != "running" and event.id in unread:
+            yield from _subagent(event, unread.pop(event.id))
+    for id, file in unread.items():
+        # Until a foreground subagent ends, its parent's transcript does not even have its id.
+        if launch := _launch(file):
+            worker = running_subagent(id, str(launch.get("description", "")), str(launch.get("toolUseId", "")))
+            yield worker
+            yield from _subagent(worker, file)
+
+
+def _launch(transcript: Path) -> Record:
+    try:
+        return jsonl.decode(transcript.with_suffix(".meta.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
+def _subagent(worker: ev.Worker, transcript: Path) -> Iterator[ev.Event]:
+    last_words = ""
+    try:
+        for event in _read_file(transcript):
+            if isinstance(event, ev.Call):
+                yield event._replace(by=worker.id)
+            elif isinstance(event, ev.Result):
+                yield event
+            elif isinstance(event, ev.Said):
+                last_words = event.text
+    except OSError:
+        yield ev.Unreadable()
+    if last_words and (worker.state != "finished" or not worker.result):
+        yield worker._replace(result=last_words)
+
+
+def _read_file(path: str | Path) -> Iterator[ev.Event]:
     session = _Session()
-    for line in _worth_decoding(jsonl.lines(path)):
+    for line in skim(jsonl.lines(path)):
         try:
             yield from session.events(jsonl.decode(line))
         except (ValueError, LookupError, TypeError, AttributeError):
             if line.strip():
                 yield ev.Unreadable()
     yield from session.still_queued()
-
-
-def _worth_decoding(lines: Iterator[bytes]) -> Iterator[bytes]:
-    """Passes over thoughts, bookkeeping, and the calls that only look at something, with their results."""
-    looks: set[bytes] = set()
-    for line in lines:
-        opening = _OPENING.search(line, 0, _PEEK)
-        if opening is None:
-            yield line
-        elif opening.lastgroup == "result":
-            if opening["result"] in looks:
-                looks.remove(opening["result"])
-            else:
-                yield line
-        elif opening.lastgroup in ("tool", "thought"):
-            if (opening["tool"] and opening["tool"] not in _LOOKERS) or _SECOND_BLOCK.search(line, opening.end()):
-                yield line
-            elif opening["call"]:
-                looks.add(opening["call"])
 
 
 class _Session:
@@ -74,7 +83,7 @@ class _Session:
         self._is_subagent: bool | None = None
 
     def events(self, record: Record) -> Iterator[ev.Event]:
-        kind = record.get("type")
+        kind = record.get("type") or record["message"]["role"]
         if kind == "queue-operation":
             self._follow_queue(record)
         if kind not in ("assistant", "user", "attachment"):
@@ -86,7 +95,7 @@ class _Session:
             return
 
         place = (record.get("sessionId"), record.get("cwd"), record.get("gitBranch"))
-        if place != self._place:
+        if place != self._place and any(place):
             self._place = place
             session, project, branch = (str(part or "") for part in place)
             yield ev.Place(session, project, branch, _time(record))
@@ -116,11 +125,12 @@ class _Session:
 
     def _user(self, record: Record) -> Iterator[ev.Event]:
         content = prompts.blocks(record["message"]["content"])
-        results = [block for block in content if block["type"] == "tool_result"]
-        for block in results:
-            yield from self._tools.result(block, record.get("toolUseResult"))
-        for event in prompts.from_message(record, prompts.text_of(content)):
-            yield ev.Assignment(event.text) if self._is_subagent and isinstance(event, ev.Prompt) else event
+        for block in content:
+            if block["type"] == "tool_result":
+                yield from self._tools.result(block, record.get("toolUseResult"))
+        if text := prompts.text_of(content):
+            for event in prompts.from_message(record, text):
+                yield ev.Assignment(event.text) if self._is_subagent and isinstance(event, ev.Prompt) else event
 
     def _follow_queue(self, record: Record) -> None:
         text = prompts.text_of(record.get("content") or "")

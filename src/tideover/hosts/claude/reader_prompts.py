@@ -45,7 +45,7 @@ def from_message(record: Record, text: str) -> Iterator[ev.Event]:
     if record.get("isCompactSummary"):
         summary = _SUMMARY.search(text)
         yield ev.Summary(summary[1] if summary else text)
-    elif text:
+    else:
         yield from from_text(text, _by_person(record))
 
 

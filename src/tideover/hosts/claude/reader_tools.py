@@ -49,6 +49,8 @@ class Tools:
             yield ev.Edit(id, (_get(arguments, "file_path", "notebook_path"),))
         elif name == "TodoWrite":
             yield ev.Plan(tuple(_task(_get(todo, "content"), todo) for todo in arguments["todos"]))
+        elif name == "AskUserQuestion":
+            yield ev.ToolCall(id, name, " ".join(_get(question, "question") for question in arguments["questions"]))
         elif name not in BOOKKEEPERS:
             yield ev.ToolCall(id, name, _get(arguments, "description") or json.dumps(arguments, ensure_ascii=False))
 
@@ -64,9 +66,9 @@ class Tools:
         elif job := _get(details, "backgroundTaskId"):
             yield ev.Result(id, "in background")
             advice = "It ends with its client: start it again if it is gone."
-            yield ev.Worker(job, "running", "command", _get(arguments, "command"), to_continue=advice)
+            yield ev.Worker(job, "running", "command", _get(arguments, "command"), to_continue=advice, call=id)
         elif name in SHELLS or name in EDITORS:
-            yield ev.Result(id, "interrupted" if details.get("interrupted") else "ok", text)
+            yield ev.Result(id, "ok", text)
         else:
             yield ev.Result(id, "in background" if details.get("status") == "async_launched" else "ok")
             yield from _effects(id, name, arguments, text, details)
@@ -111,10 +113,15 @@ def _subagent(call_id: str, arguments: Record, text: str, details: Record) -> ev
     named = _AGENT_ID.search(text)
     id = _get(details, "agentId") or (named[1] if named else call_id)
     title = _get(arguments, "description", "prompt")
-    advice = f"In the resumed session, SendMessage to {id} continues it; in a new one, launch it again."
+    worker = running_subagent(id, title, call_id)
     if details.get("status") == "async_launched" or text.startswith("Async agent launched"):
-        return ev.Worker(id, "running", "subagent", title, to_continue=advice)
-    return ev.Worker(id, "finished", "subagent", title, _AGENT_FOOTER.sub("", text), advice)
+        return worker
+    return worker._replace(state="finished", result=_AGENT_FOOTER.sub("", text))
+
+
+def running_subagent(id: str, title: str, call_id: str) -> ev.Worker:
+    advice = "To continue it: SendMessage to its id after a resume, or launch it again in a new session."
+    return ev.Worker(id, "running", "subagent", title, to_continue=advice, call=call_id)
 
 
 def _task(id: str, fields: Record) -> ev.Task:
