@@ -55,11 +55,14 @@ def decide(budget: Budget, request: Request, since: float, now: float) -> Verdic
 
 def has_room(budget: Budget, upcoming: list[Spend], line: float, now: float) -> bool:
     """Whether every agent can go unasked for a while, however they bunch up."""
-    return bool(budget.meters) and all(
-        not meter.reading.expired(now)
-        and budget.level(meter, now) + meter.lag(now) + LEASE_ROUNDS * meter.cost(upcoming) + LEASE_MARGIN <= line
-        for meter in budget.meters.values()
-        if meter.reading.is_short or meter.cost(upcoming)
+    current = budget.current(now)
+    read_at = max((meter.reading.at for meter in current), default=0)
+    if not current or any(read_at < meter.reading.resets_at <= now for meter in budget.meters.values()):
+        return False
+    return all(
+        budget.level(meter, now) + meter.lag(now) + LEASE_ROUNDS * meter.cost(upcoming) + LEASE_MARGIN <= line
+        for meter in current
+        if meter.cost(upcoming)
     )
 
 

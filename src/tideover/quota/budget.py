@@ -84,6 +84,12 @@ class Budget:
         meter.advance(reading, active, now)
         return True
 
+    def current(self, now: float) -> list[Meter]:
+        return [meter for meter in self.meters.values() if not meter.reading.expired(now)]
+
+    def paused(self, session: str) -> list[Waiter]:
+        return [waiter for waiter in self.waiters.values() if waiter.session == session and waiter.window]
+
     def level(self, meter: Meter, now: float) -> float:
         read_at = max(meter.reading.at, meter.reading.resets_at if meter.reading.expired(now) else 0)
         presumed = (answer.spend for answer in self.answers.values() if answer.presumed and answer.at > read_at)
@@ -108,9 +114,7 @@ class Budget:
 
     def expire(self, alive: Callable[[int], bool], now: float) -> None:
         """Drop what belongs to dead processes, or is too old, or is dated after a clock that jumped back."""
-        for agent, seat in list(self.seats.items()):
-            if not (seat.at - 5 <= now < seat.expires and alive(seat.pid)):
-                self.presume_answered(agent, min(now, seat.at))
+        self.seats = {k: s for k, s in self.seats.items() if s.at - 5 <= now < s.expires and alive(s.pid)}
         for agent, answer in list(self.answers.items()):
             if abs(now - answer.at) > (TRANSCRIPT_DELAY if answer.presumed else JUST_ANSWERED):
                 self._settle(agent)

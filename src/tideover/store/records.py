@@ -23,9 +23,9 @@ class Session(Record):
     account: str = ""
     project: str = ""
     transcript: str = ""
-    model: str = ""
     seen_at: float = 0
     state: State = "idle"
+    prompted: bool = False
 
     pid: int = 0
     birth: str = ""
@@ -35,7 +35,7 @@ class Session(Record):
     path: str = ""  # its PATH, where the same client is found again
 
     activity: str = ""  # changes when the client has had a response, so that a repeated reading shows
-    reports_usage: bool = False
+    report: str = ""  # its latest readings; having any proves that it draws on the subscription
     pushes: bool = False
     context_window: int = 0
     scheduled: Sequence[str] = ()  # the openings of prompts that timers will submit
@@ -46,11 +46,12 @@ class Session(Record):
     stop_reason: str = ""  # set from the moment that a stop is coming
     stop_window: str = ""
     resets_at: float = 0
-    wrap_up_asked: bool = False
+    wrapped_up_for: float = 0  # the reset of the window for which a wrap-up was asked
     stopped_agents: Sequence[str] = ()
-    waiting_prompts: Sequence[str] = ()
+    waiting_prompts: Sequence[str] = ()  # held, or turned away by a stop, and so not in the transcript
     context_stage: Literal["", "saved", "asked", "done"] = ""
     unfinished: bool = False  # its handoff describes work that nobody has finished or taken over
+    handoff_reason: str = ""
     snapshot: str = ""  # the repository when the handoff was saved
     successor: str = ""
 
@@ -76,7 +77,7 @@ class Agent(Record):
     past: Sequence[float] = ()
     answer: str = ""  # the latest response, which later rows may still add to
     answer_units: float = 0
-    calls: Sequence[str] = ()  # that response's tool calls
+    calls: Sequence[str] = ()  # that response's tool calls that have not yet finished
 
     @property
     def key(self) -> str:

@@ -32,8 +32,15 @@ KINDS: dict[str, Kind] = {
 }
 STALL_WATCHDOG = 600  # seconds after which the client kills a subagent that has no tool in flight
 SHOW_STDERR = 3  # the status that the SessionEnd shim passes on as a failure
-PERSONS = ("user", "sdk", "composer", "bridge")
-CLIENT_PROMPTS = ("<", "Your claude.ai usage limit has reset", "[tideover")
+TYPED = ("user", "composer", "bridge")
+CLIENT_PROMPTS = (
+    "<task-notification",
+    "<cross-session",
+    "<channel",
+    "<teammate",
+    "Your claude.ai usage limit has reset",
+    "[tideover",
+)
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
@@ -63,7 +70,7 @@ def _from_module(payload: dict[str, Any], now: float) -> Event:
         payload["session_id"],
         payload["project"],
         text=payload.get("command", ""),
-        automatic=payload.get("origin") not in PERSONS,
+        attended=payload.get("origin") in TYPED,
         context_window=(payload.get("context") or {}).get("window") or 0,
         readings=usage.from_module(payload.get("rateLimits") or [], now),
         activity=str(round((payload.get("cost") or {}).get("usd", 0), 6)),
@@ -94,8 +101,6 @@ def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
     headless = env.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
     attended = env.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if headless else "1") == "1"
     launched_model = (payload.get("tool_input") or {}).get("model") if name == "PreToolUse" else None
-    prompt = payload.get("prompt", "")
-    origin = payload.get("source") or env.get("TIDEOVER_PROMPT_ORIGIN")
     crons = payload.get("session_crons")
     tasks = payload.get("background_tasks") or ()
     abandons = not attended and "TIDEOVER_PROMPT_ORIGIN" not in env  # no module is there to lift the ceiling
@@ -113,11 +118,16 @@ def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
         context_window=0 if agent else _context_window(payload),
         patience=_stall_patience(env) if agent and name in ("SubagentStart", "PreCompact") else WEEK,
         call=payload.get("tool_use_id", ""),
-        text=prompt,
-        automatic=origin not in PERSONS if origin else prompt.lstrip().startswith(CLIENT_PROMPTS),
+        text=payload.get("prompt", ""),
+        automatic=payload.get("trigger") != "manual" if name == "PreCompact" else _automatic(payload, env),
         scheduled=None if crons is None else tuple(cron.get("prompt", "") for cron in crons),
-        background=sum(task.get("type") in ("subagent", "workflow") for task in tasks) if abandons else 0,
+        background=sum(task.get("type") == "subagent" for task in tasks) if abandons else 0,
     )
+
+
+def _automatic(payload: dict[str, Any], env: Env) -> bool:
+    origin = payload.get("source") or env.get("TIDEOVER_PROMPT_ORIGIN", "user")
+    return origin not in (*TYPED, "sdk") or payload.get("prompt", "").lstrip().startswith(CLIENT_PROMPTS)
 
 
 def _context_window(payload: dict[str, Any]) -> int:

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import click
+
+from tideover import config, hosts
+from tideover.cli._sessions import find
+from tideover.guard import handoffs
+from tideover.handoff import document
+from tideover.hosts.reader import identify
+from tideover.paths import locate
+from tideover.store.database import transaction
+
+
+@click.command()
+@click.argument("prefix", metavar="[SESSION]", required=False)
+@click.option("--transcript", metavar="FILE", type=click.Path(), help="Build it from this file, and save nothing.")
+@click.option("--path", "only_path", is_flag=True, help="Print where it is saved instead.")
+def command(prefix: str | None, transcript: str | None, only_path: bool) -> None:
+    """Print a session's handoff, brought up to date."""
+    paths = locate()
+    if transcript:
+        if prefix or only_path:
+            raise click.UsageError("--transcript takes neither SESSION nor --path.")
+        host = identify(transcript)
+        settings = config.load(paths.config, os.getcwd(), os.environ).settings
+        situation = handoffs.situation(host, None, "tideover built this on request.", settings)
+        click.echo(document.compose(hosts.reader(host).read(transcript), situation).encode(), nl=False)
+        return
+    with transaction(paths) as store:
+        session = find(store, prefix)
+    saved = handoffs.save(paths, session.id, config.load(paths.config, session.project, os.environ).settings)
+    click.echo(saved if only_path else Path(saved).read_bytes(), nl=only_path)

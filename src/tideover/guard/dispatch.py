@@ -1,0 +1,67 @@
+"""Which part of the guard answers which event."""
+
+from tideover.guard import commands, context, endings, lease, notices, outlook, phrases, sensing
+from tideover.guard.hold import Hold
+from tideover.guard.visit import Call, Visit, visiting
+from tideover.hosts.wire import Reply
+
+REQUESTS = ("prompt", "step", "launch", "spawn", "compact")
+
+
+def handle(call: Call) -> Reply:
+    if call.event.kind in REQUESTS:
+        reply = _request(call)
+    else:
+        with visiting(call) as visit:
+            sensing.catch_up(visit)
+            reply = HANDLERS[call.event.kind](visit)
+    return endings.follow_through(call, reply)
+
+
+def _request(call: Call) -> Reply:
+    event = call.event
+    if event.kind == "compact" and not event.agent:
+        from tideover.guard import handoffs
+
+        handoffs.save_or_log(call, "saved this before the context was compacted.")
+    reply = Hold(call).run()
+    if event.kind == "prompt" and not reply.stop and phrases.asks_to_continue(event.text):
+        from tideover.guard import handoffs
+
+        return handoffs.pick_up(call, reply)
+    return reply
+
+
+def _start(visit: Visit) -> Reply:
+    if visit.session.state == "closed":
+        visit.session.state = "idle"
+    sensing.probe_routinely(visit)
+    return Reply()
+
+
+def _usage(visit: Visit) -> Reply:
+    sensing.take_report(visit)
+    context.watch(visit)
+    leased = lease.review(visit)
+    if not visit.event.pushed:
+        return Reply(notice=notices.status_line(visit))
+    if visit.main.active or visit.subagents():
+        sensing.probe_routinely(visit)
+    readings = (meter.reading for meter in visit.budget.current(visit.now))
+    half_spent = any(reading.used >= outlook.pause_line(visit.settings, reading) / 2 for reading in readings)
+    return Reply(leased=leased, near_line=not leased and (half_spent or bool(visit.subagents())))
+
+
+def _command(visit: Visit) -> Reply:
+    return Reply(notice=commands.run(visit))
+
+
+HANDLERS = {
+    "start": _start,
+    "usage": _usage,
+    "command": _command,
+    "turn_end": endings.turn_ended,
+    "agent_end": endings.agent_ended,
+    "failure": endings.failed,
+    "end": endings.session_ended,
+}

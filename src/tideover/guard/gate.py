@@ -1,0 +1,164 @@
+"""One attempt to get a request through: go, wait or stop."""
+
+from typing import NamedTuple
+
+from tideover.guard import context, lease, notices, outlook, prompts, sensing, stop
+from tideover.guard.visit import Visit
+from tideover.hosts.wire import Reply
+from tideover.quota.admission import WALL, Verdict, decide
+from tideover.quota.budget import SEAT_TIMEOUT, Request
+from tideover.quota.readings import Reading
+
+PRIORITIES = {"low": -1, "normal": 0, "high": 1}
+BRIEF_SEAT = 15  # for a request that another tool call, or a permission prompt, may put off for long
+DOUBT_BEFORE_STOP = 150  # time for a probe to overturn our own reckoning
+WRAP_UP_REQUESTS = 2
+WRAP_UP_POINTS = 1  # readings move in whole points, so a smaller reserve could be jumped over
+
+
+class Wait(NamedTuple):
+    request: Request
+    verdict: Verdict
+
+
+def arrive(visit: Visit) -> None:
+    """An agent that asks again has had its last request answered, unless it is still in the same batch of calls."""
+    agent, event, budget = visit.agent, visit.event, visit.budget
+    agent.active = visit.session.prompted = True
+    budget.seats.pop(lease.stand_in_seat(agent), None)
+    if event.kind == "step" and event.call in agent.calls:
+        budget.seats.pop(agent.key, None)
+        agent.calls = [call for call in agent.calls if call != event.call]
+    elif event.kind in ("step", "launch"):
+        budget.presume_answered(agent.key, visit.now)
+    if event.kind == "step":
+        launches = _launch_seats(visit, f"{agent.id}:{event.call}")
+        budget.seats = {key: seat for key, seat in budget.seats.items() if key not in launches}
+
+
+def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wait:
+    """`since` is when the request first asked, and `held_for` the window that has kept it since."""
+    session, budget = visit.session, visit.budget
+    request = _request(visit)
+    if session.successor:
+        return stop.handed_over(visit)
+    stop.lapse(visit)
+    if not visit.guarded or _has_seat(visit, request, since):
+        return _go(visit, request)
+    if prompts.typed(visit):
+        return _serve_person(visit, request, since, held_for)
+    if session.stop_reason and (visit.event.agent or session.state == "stopped"):
+        return stop.now(visit)
+
+    verdict = decide(budget, request, since, visit.now)
+    wrap_up = False
+    if reserve := _against_reserve(visit, request, since, held_for):
+        if visit.event.agent:
+            verdict = reserve
+        elif reserve.kind == "pause" and not reserve.doubtful and reserve.reading:
+            stop.is_coming(visit, reserve.reading)
+    if session.stop_reason and session.wrapped_up_for != session.resets_at:
+        wrap_up = visit.settings.handoff_wrap_up and visit.event.kind in ("step", "prompt")
+        if not wrap_up:
+            return stop.now(visit)
+    if verdict.kind != "go":
+        return _wait_or_stop(visit, Wait(request, verdict), since, held_for)
+    reply = _go(visit, request)
+    return reply._replace(context=f"{reply.context}\n\n{stop.wrap_up(visit)}".strip()) if wrap_up else reply
+
+
+def fits(visit: Visit) -> bool:
+    """Whether one more request of this agent could go right now."""
+    return not visit.guarded or decide(visit.budget, _request(visit), visit.now, visit.now).kind == "go"
+
+
+def _request(visit: Visit) -> Request:
+    event, settings, agent = visit.event, visit.settings, visit.agent
+    key, model, units = agent.key, agent.model or visit.main.model, agent.conversation.next_units(visit.now)
+    if event.kind == "launch":
+        key, model = f"{visit.session.id} launch {agent.id}:{event.call}", event.model or model
+        units = agent.conversation.offspring_units()
+    elif not agent.conversation.context:
+        units = visit.main.conversation.offspring_units()
+    lines = settings.thresholds_five_hour_pause, settings.thresholds_seven_day_pause
+    priority = PRIORITIES[settings.priority]
+    return Request(key, model, units, *lines, priority, settings.pace_enabled, settings.projection_enabled)
+
+
+def _launch_seats(visit: Visit, prefix: str = "") -> list[str]:
+    return [key for key in visit.budget.seats if key.startswith(f"{visit.session.id} launch {prefix}")]
+
+
+def _has_seat(visit: Visit, request: Request, since: float) -> bool:
+    """Whether its launch, or another hook for the same request, has been let through already."""
+    seats = visit.budget.seats
+    if visit.event.kind == "spawn" and (launches := _launch_seats(visit)):
+        visit.agent.model = seats.pop(launches[0]).spend.model
+        return True
+    return request.agent in seats and since < seats[request.agent].at <= visit.now
+
+
+def _serve_person(visit: Visit, request: Request, since: float, held_for: Reading | None) -> Reply | Wait:
+    """The points above the line are the person's."""
+    whole = request._replace(short_line=WALL, long_line=WALL, priority=1, paced=False)
+    verdict = decide(visit.budget, whole, since - 3600, visit.now)
+    if verdict.kind != "go":
+        return _wait_or_stop(visit, Wait(whole, verdict), since, held_for)
+    usual = decide(visit.budget, request, since, visit.now)
+    # Typed during a hold, it joins the held request and sends none of its own.
+    joins = request.agent in visit.budget.waiters and not held_for
+    reply = _go(visit, None if joins else request)
+    if usual.kind != "pause" or usual.reading is None:
+        return reply
+    state = outlook.describe(visit.store, visit.account.id, usual.reading, visit.settings, visit.now)
+    fate = "stopped" if stop.reason(visit, usual.reading) else "paused"
+    outcome = "Your prompt waits with the paused agent" if joins else f"You get a reply, but further work is {fate}"
+    return reply._replace(notice=f"tideover: {state}. {outcome}; {notices.release_hint(visit)}.")
+
+
+def _against_reserve(visit: Visit, request: Request, since: float, held_for: Reading | None) -> Verdict | None:
+    """The verdict with quota for a wrap-up set aside, if the window in the way is one that ends in a stop."""
+    if not visit.settings.handoff_wrap_up or held_for or prompts.from_owner(visit):
+        return None
+    careful = request._replace(
+        units=request.units + WRAP_UP_REQUESTS * visit.main.conversation.next_units(0),
+        short_line=request.short_line - WRAP_UP_POINTS,
+        long_line=request.long_line - WRAP_UP_POINTS,
+    )
+    verdict = decide(visit.budget, careful, since, visit.now)
+    reading = verdict.reading
+    if verdict.kind not in ("pause", "queue") or reading is None or not reading.covers(visit.main.model):
+        return None
+    asked = abs(visit.session.wrapped_up_for - reading.resets_at) < 300
+    return verdict if stop.reason(visit, reading) and not asked and not reading.expired(visit.now) else None
+
+
+def _wait_or_stop(visit: Visit, wait: Wait, since: float, held_for: Reading | None) -> Reply | Wait:
+    verdict, reading = wait.verdict, wait.verdict.reading
+    if verdict.kind != "pause" or reading is None:
+        return wait
+    sensing.probe_if_due(visit, sensing.PROBE_IN_DOUBT if verdict.doubtful else sensing.PROBE_WHILE_HELD)
+    # A hold that has begun is seen through, even if the clock is set back meanwhile.
+    promised = held_for is not None and held_for.resets_at == reading.resets_at
+    if promised or not (visit.session.stop_reason or stop.reason(visit, reading)):
+        return wait
+    if verdict.doubtful and visit.now - since < DOUBT_BEFORE_STOP:
+        return wait._replace(verdict=verdict._replace(kind="queue"))
+    if reading.covers(visit.main.model):
+        stop.is_coming(visit, reading)
+    return stop.now(visit, reading)
+
+
+def _go(visit: Visit, request: Request | None) -> Reply:
+    event, session = visit.event, visit.session
+    if request and visit.metered:
+        brief = event.kind == "launch" or (event.call and visit.agent.calls)
+        visit.budget.seat(request, event.pid, visit.now, BRIEF_SEAT if brief else SEAT_TIMEOUT)
+    session.state = "working"
+    prompts.stop_waiting(visit)
+    sensing.probe_routinely(visit)
+    context.watch(visit)
+    if event.agent or event.kind not in ("prompt", "step"):
+        return Reply()
+    told = " ".join(f"tideover: {notice}" for notice in notices.collect(visit))
+    return Reply(notice=told, context=stop.aftermath(visit))

@@ -1,0 +1,90 @@
+"""Saving a session's handoff, and bringing one into a new session."""
+
+from pathlib import Path
+
+from tideover import faults, hosts
+from tideover.config.settings import Settings
+from tideover.guard.visit import Call, visiting
+from tideover.handoff import location, repository, storage
+from tideover.handoff.situation import Situation
+from tideover.hosts.wire import Reply
+from tideover.paths import Paths
+from tideover.store.database import transaction
+from tideover.store.records import Session
+
+
+def situation(host: str, session: Session | None, reason: str, settings: Settings) -> Situation:
+    client = hosts.client(host)
+    commands = (" ".join([client.PROGRAM, *client.resume_arguments("{session}", "", False)]),)
+    if session is None:
+        return Situation(hosts.TITLES[host], "", "", reason, commands, board=settings.handoff_board)
+    return Situation(
+        hosts.TITLES[host],
+        session.id,
+        session.project,
+        reason,
+        ("tideover resume {session}", "tideover resume {session} --fresh", *commands),
+        tuple(session.waiting_prompts),
+        tuple(session.stopped_agents),
+        settings.handoff_board,
+    )
+
+
+def save(paths: Paths, session_id: str, settings: Settings, why: str = "") -> str:
+    """Write or refresh a session's handoff. `why` continues the sentence "tideover ..."; empty keeps the last one."""
+    with transaction(paths) as store:
+        session = store.session(session_id)
+        assert session
+        session.handoff_reason = session.stop_reason or why or session.handoff_reason
+        store.save_session(session)
+    reason = f"tideover {session.handoff_reason or 'saved this on request.'}"
+    events = hosts.reader(session.host).read(session.transcript)
+    known = situation(session.host, session, reason, settings)
+    path = storage.save(paths.handoffs, session.host, known, events, settings.handoff_copy_to)
+    snapshot = repository.snapshot(session.project)
+    with transaction(paths) as store:
+        if session := store.session(session_id):
+            session.snapshot = snapshot
+            store.save_session(session)
+    return path
+
+
+def save_or_log(call: Call, why: str = "") -> None:
+    """A handoff that cannot be written must not undo the guard's answer."""
+    try:
+        with visiting(call) as visit:
+            visit.session.unfinished = not visit.session.successor
+        save(call.paths, call.event.session, call.settings, why)
+    except Exception:
+        faults.log(call.paths, "saving a handoff")
+
+
+def briefing(paths: Paths, session: Session) -> str:
+    """A session's handoff, as its successor is given it."""
+    document = Path(location.path(paths.handoffs, session.host, session.id)).read_text(encoding="utf-8")
+    changes = repository.changes_since(session.project, session.snapshot)
+    return (
+        "[tideover handoff] The user asks you to continue the job of an earlier session, described below."
+        f" Since this was written: {changes}\n\n{document}"
+    )
+
+
+def pick_up(call: Call, reply: Reply) -> Reply:
+    """Answer "continue" in a new session with the project's newest handoff that nobody has resumed."""
+    with visiting(call) as visit:
+        if visit.main.conversation.context:
+            return reply
+        others = (s for s in visit.store.sessions_in(visit.session.project) if s.id != visit.session.id)
+        earlier = next((s for s in others if _awaits_successor(call.paths, s)), None)
+        if earlier is None:
+            return reply
+        earlier.successor, earlier.unfinished = visit.session.id, False
+        visit.store.save_session(earlier)
+    notice = f"tideover: continuing from the handoff of session {earlier.id[:8]}. {reply.notice}".strip()
+    return reply._replace(notice=notice, context=briefing(call.paths, earlier))
+
+
+def _awaits_successor(paths: Paths, session: Session) -> bool:
+    at_work = session.state == "working" and session.running()
+    saved = Path(location.path(paths.handoffs, session.host, session.id)).exists()
+    return session.unfinished and not session.successor and not at_work and saved

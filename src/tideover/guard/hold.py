@@ -1,0 +1,192 @@
+"""The hold: a hook that does not return until its request may go."""
+
+import os
+import sys
+import time
+
+from tideover import processes, wording
+from tideover.guard import gate, lease, notices, outlook, prompts, sensing, signals, stop
+from tideover.guard.visit import Call, Visit, visiting
+from tideover.hosts.wire import Reply
+from tideover.quota.budget import Waiter
+from tideover.quota.readings import Reading
+
+TICK = 0.5
+LOOK_AGAIN = 30
+QUEUE_TICK = 0.1
+AFTER_RESET = 1  # the provider's clock may be a little behind ours
+DOUBT_UNTOLD = 5  # the reading that settles a doubt is usually on its way
+QUEUE_UNTOLD = 60
+
+
+class Hold:
+    """One request, from its first asking until it has an answer."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.since = time.time()
+        self.place = ""  # our key among the waiters, once we have had to wait
+        self.held_for: Reading | None = None
+        self.repository = ""
+        self.ending = ""
+
+    def run(self) -> Reply:
+        wakes = signals.wake_count(self.call.paths)
+        with visiting(self.call) as visit:
+            sensing.catch_up(visit)
+            self.since = visit.now
+            told = prompts.submitted(visit) if visit.event.kind == "prompt" else Reply()
+            gate.arrive(visit)
+            outcome = self._attempt(visit)
+        reply = outcome if isinstance(outcome, Reply) else self._wait(outcome, wakes)
+        notice = f"tideover: {told.notice}" if told.notice else ""
+        return reply._replace(notice=f"{notice} {reply.notice}".strip())
+
+    def _wait(self, outcome: Reply | float, wakes: int) -> Reply:
+        import signal
+
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # the turn was cancelled
+        try:
+            while not isinstance(outcome, Reply):
+                self._remember_repository()
+                if not sleep(self.call, outcome, wakes):
+                    return self._with_news(Reply(), "the guard was switched off")
+                wakes = signals.wake_count(self.call.paths)
+                with visiting(self.call) as visit:
+                    sensing.catch_up(visit)
+                    outcome = self._attempt(visit)
+        finally:
+            if self.place:
+                with visiting(self.call) as visit:
+                    self._abandon(visit)
+        return outcome if outcome.stop else self._with_news(outcome, self.ending)
+
+    def _attempt(self, visit: Visit) -> Reply | float:
+        """The answer, or when to try again."""
+        outcome = gate.attempt(visit, self.since, self.held_for)
+        if isinstance(outcome, gate.Wait) and visit.now - self.since >= visit.event.patience:
+            outcome = self._out_of_patience(visit, outcome)
+        if isinstance(outcome, gate.Wait):
+            again = self._queue(visit, outcome)
+            lease.review(visit)
+            return min(again, self.since + visit.event.patience)
+        self._leave(visit)
+        if self.held_for and not outcome.stop:
+            self.ending = _record_waking(visit, self.held_for)
+        lease.review(visit)
+        return outcome
+
+    def _out_of_patience(self, visit: Visit, wait: gate.Wait) -> Reply:
+        """The host is about to give up on this hook, and would then let the request go unseen."""
+        if wait.verdict.kind != "pause" or not wait.verdict.reading or visit.event.kind in ("spawn", "compact"):
+            visit.budget.seat(wait.request, visit.event.pid, visit.now)
+            self.held_for = None
+            return Reply()
+        stop.is_coming(visit, wait.verdict.reading)
+        return stop.now(visit)
+
+    def _queue(self, visit: Visit, wait: gate.Wait) -> float:
+        verdict, now, session = wait.verdict, visit.now, visit.session
+        reading, waited = verdict.reading, now - self.since
+        assert reading
+        paused = verdict.kind == "pause" and (not verdict.doubtful or waited >= DOUBT_UNTOLD)
+        self.place = wait.request.agent
+        waiter = Waiter(wait.request, self.since, now, os.getpid(), session.id)
+        visit.budget.waiters[self.place] = (
+            waiter._replace(window=reading.name, resumes_at=verdict.until) if paused else waiter
+        )
+        if paused:
+            self._show_pause(visit, reading)
+            return min(verdict.until + AFTER_RESET, now + LOOK_AGAIN)
+        if not visit.budget.paused(session.id):
+            if verdict.kind == "pace":
+                text = f"pacing the {wording.limit(reading)}; next step at {wording.when(verdict.until, now)}"
+                signals.show_banner(visit.paths, session.id, text, now)
+            elif waited > QUEUE_UNTOLD:
+                signals.show_banner(visit.paths, session.id, f"taking turns near the {wording.limit(reading)}", now)
+        if verdict.kind == "pace":
+            return min(verdict.until, now + LOOK_AGAIN)
+        return now + min(2, QUEUE_TICK * (1 + verdict.place) + waited / 30)
+
+    def _show_pause(self, visit: Visit, reading: Reading) -> None:
+        session = visit.session
+        agents = wording.count(len(visit.budget.paused(session.id)), "agent")
+        text = outlook.pause_text(reading, visit.now)
+        signals.show_banner(visit.paths, session.id, f"{agents} {text}; {notices.release_hint(visit)}", visit.now)
+        session.state = "working"
+        if self.held_for is None:
+            prompts.keep_waiting(visit)
+            # The main agent often pauses last, and a prompt is news to the handoff in any case.
+            if visit.announce("pause", reading, text) or not visit.event.agent:
+                visit.save_handoff(f"{text}.")
+        self.held_for = reading
+
+    def _leave(self, visit: Visit) -> None:
+        if not self.place:
+            return
+        visit.budget.waiters.pop(self.place, None)
+        self.place = ""
+        if not any(waiter.session == visit.session.id for waiter in visit.budget.waiters.values()):
+            signals.clear_banner(visit.paths, visit.session.id)
+
+    def _abandon(self, visit: Visit) -> None:
+        self._leave(visit)
+        if visit.session.running() and not os.path.exists(visit.paths.off_switch):  # the user cancelled
+            visit.agent.active = False
+            prompts.stop_waiting(visit)
+            if not visit.event.agent and not visit.subagents():
+                visit.session.state = "idle"
+
+    def _remember_repository(self) -> None:
+        if self.held_for and not self.repository:
+            from tideover.handoff import repository
+
+            self.repository = repository.snapshot(self.call.event.project)
+
+    def _with_news(self, reply: Reply, ending: str) -> Reply:
+        """Tell the model how long it was away, and what moved meanwhile."""
+        if self.held_for is None:
+            return reply
+        from tideover.handoff import repository
+
+        pause = f"paused for {wording.duration(time.time() - self.since)} before the {wording.limit(self.held_for)}"
+        changes = repository.changes_since(self.call.event.project, self.repository)
+        context = f"[tideover] You were {pause}, and {ending}. {changes} Carry on where you left off."
+        return reply._replace(
+            notice=f"tideover: continuing after {wording.duration(time.time() - self.since)}: {ending}. {reply.notice}",
+            context=f"{context}\n\n{reply.context}".strip(),
+        )
+
+
+def sleep(call: Call, until: float, wakes: int) -> bool:
+    """Sleep in short steps against the wall clock, which a suspend does not stop. False if the guard is off."""
+    started, parent, client = time.time(), os.getppid(), call.event.pid
+    birth = processes.birth(client) if client else ""
+    while not os.path.exists(call.paths.off_switch):
+        if os.getppid() != parent or (client and (not birth or processes.birth(client) != birth)):
+            sys.exit(0)  # a killed client sends no signal
+        now = time.time()
+        if not started - 1 <= now < until or signals.wake_count(call.paths) != wakes:
+            return True
+        time.sleep(min(TICK, until - now))
+    return False
+
+
+def _record_waking(visit: Visit, held_for: Reading) -> str:
+    """Count the resume, and say what ended the hold."""
+    session, limit = visit.session, wording.limit(held_for)
+    meter = visit.budget.meters.get(held_for.name)
+    if not visit.guarded:
+        return "the user lifted the guard"
+    if held_for.expired(visit.now):
+        kind, ending = "resume", f"the {limit} has reset"
+        if session.chained_at != held_for.resets_at:
+            session.chain, session.chained_at = session.chain + 1, held_for.resets_at
+    elif meter is None:
+        kind, ending = "resume", "the account has changed"
+    elif meter.reading.expired(visit.now) or meter.reading.used < held_for.used - 5:
+        kind, ending = "early reset", f"the {limit} was reset early"
+    else:
+        kind, ending = "resume", f"a new reading shows room under the {limit}"
+    visit.announce(kind, held_for, ending)
+    return ending

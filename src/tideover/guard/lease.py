@@ -1,0 +1,61 @@
+"""Leases: far from the line, a session's steps skip Python altogether."""
+
+from tideover.guard import notices, signals
+from tideover.guard.visit import Visit
+from tideover.quota.admission import has_room
+from tideover.quota.budget import Lease, Seat
+from tideover.quota.meter import Spend
+from tideover.store.records import Agent
+
+LEASE_SECONDS = 60
+UNSEATED_FOR = 10  # how long requests that went on a lease are presumed to be in flight
+
+
+def review(visit: Visit) -> bool:
+    """Renew this session's lease if it may have one, and revoke every lease that is no longer safe."""
+    budget, session, settings = visit.budget, visit.session, visit.settings
+    expires = visit.now + LEASE_SECONDS
+    if not visit.metered:
+        signals.grant_lease(visit.paths, session.id, expires)
+        return True
+    working = [agent for agent in visit.agents.values() if agent.active]
+    upcoming = [_next_spend(visit, agent, expires) for agent in working or [visit.main]]
+    upcoming += [seat.spend for key, seat in budget.seats.items() if key not in visit.agents]
+    line = min(settings.thresholds_five_hour_pause, settings.thresholds_seven_day_pause)
+    if _needs_python(visit):
+        _revoke(visit, session.id, working)
+    elif has_room(budget, upcoming, line, visit.now):
+        budget.leases[session.id] = Lease(expires, line)
+        signals.grant_lease(visit.paths, session.id, expires)
+    for holder, lease in list(budget.leases.items()):
+        if not has_room(budget, upcoming, lease.line, visit.now):
+            _revoke(visit, holder, working)
+    return session.id in budget.leases
+
+
+def stand_in_seat(agent: Agent) -> str:
+    return f"{agent.key} unseated"
+
+
+def _needs_python(visit: Visit) -> bool:
+    session = visit.session
+    return not session.pushes or visit.settings.pace_enabled or bool(
+        session.stop_reason or session.successor or session.stopped_agents or notices.due_warning(visit)
+    )  # fmt: skip
+
+
+def _next_spend(visit: Visit, agent: Agent, at: float) -> Spend:
+    conversation = agent.conversation
+    units = conversation.next_units(at) if conversation.context else visit.main.conversation.offspring_units()
+    return Spend(agent.model or visit.main.model, units)
+
+
+def _revoke(visit: Visit, session: str, working: list[Agent]) -> None:
+    signals.revoke_lease(visit.paths, session)
+    if not visit.budget.leases.pop(session, None):
+        return
+    for agent in working:
+        asking = agent is visit.agent and visit.event.kind != "usage"
+        if agent.session == session and agent.key not in visit.budget.seats and not asking:
+            seat = Seat(_next_spend(visit, agent, visit.now), visit.now, visit.now + UNSEATED_FOR, 0)
+            visit.budget.seats[stand_in_seat(agent)] = seat

@@ -1,0 +1,33 @@
+"""Words in a prompt that are addressed to the guard."""
+
+import re
+
+SKIP_PHRASES = ("force-continue", "/budget-skip", "跳过硬线", "强制继续")
+LONG_JOBS = ("/goal", "/loop", "/batch")
+
+QUOTED = r"""(?sm)```.*?(?:```|\Z)|`[^`]*`|"[^"]*"|(?<!\w)'[^']*'|“[^”]*”|‘[^’]*’|「[^」]*」|『[^』]*』|^\s*>[^\n]*"""  # noqa: RUF001
+SENTENCE = r"(?:[^.!?;\n。！？；]|\.(?=\w))+[?？]?"  # noqa: RUF001
+DOUBT = (
+    r"\b(?:no|not|never|nor|neither|without|avoid|stop|cannot|dont|unless|if|instead|rather|what|why|how)\b"
+    r"|n['’]t\b|[不别勿没禁]|无需|如果|什么|[?？]"  # noqa: RUF001
+)
+
+
+def asks_to_skip(prompt: str) -> bool:
+    """Consent may cost money, so a phrase that is quoted, negated, conditional or asked about is none."""
+    text = prompt.lower()
+    if not any(phrase in text for phrase in SKIP_PHRASES):
+        return False
+    phrase = rf"(?<![a-z0-9_/.-])(?:{'|'.join(SKIP_PHRASES)})(?![a-z0-9_/-]|\.\w)"
+    sentences = [s for s in re.findall(SENTENCE, re.sub(QUOTED, " ", text)) if re.search(phrase, s)]
+    return bool(sentences) and not any(re.search(DOUBT, sentence) for sentence in sentences)
+
+
+def asks_to_continue(prompt: str) -> bool:
+    words = prompt.lower().strip(" \t\r\n.!。！").removeprefix("please").removesuffix("please")  # noqa: RUF001
+    return words.strip(" ,") in ("continue", "继续", "请继续")
+
+
+def starts_long_job(prompt: str) -> bool:
+    command, _, arguments = prompt.strip().partition(" ")
+    return command in LONG_JOBS and bool(arguments)

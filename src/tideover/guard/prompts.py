@@ -1,0 +1,48 @@
+"""What a prompt changes before its request asks to go."""
+
+from tideover.guard import commands, phrases
+from tideover.guard.visit import Visit
+from tideover.hosts.wire import Reply
+
+SCHEDULED_OPENING = 200
+LONGEST_KEPT = 2000
+MOST_KEPT = 12
+
+
+def from_owner(visit: Visit) -> bool:
+    """Whether whoever started the session asked for this, and not a timer, a task or the client."""
+    event = visit.event
+    scheduled = event.kind == "prompt" and event.text[:SCHEDULED_OPENING] in visit.session.scheduled
+    return event.kind in ("prompt", "compact") and not (event.automatic or event.agent or scheduled)
+
+
+def typed(visit: Visit) -> bool:
+    return visit.event.attended and from_owner(visit)
+
+
+def submitted(visit: Visit) -> Reply:
+    """Returns what the user and the model are to be told if the prompt goes."""
+    session, text = visit.session, visit.event.text
+    if not from_owner(visit):
+        return Reply()
+    # A resume that we started ourselves is a link in the chain, and no sign of a person.
+    session.chain = 0 if typed(visit) else int(visit.call.env.get("TIDEOVER_CHAIN", 0))
+    session.warned_this_turn = False
+    session.stop_reason = session.successor = ""
+    if typed(visit) and phrases.asks_to_skip(text):
+        return Reply(notice=commands.skip(visit))
+    if phrases.starts_long_job(text) and visit.metered:
+        return Reply(notice=commands.reach(visit, long_job=True))
+    return Reply()
+
+
+def keep_waiting(visit: Visit) -> None:
+    """A prompt that has not gone is in no transcript, so the handoff would miss it."""
+    text, session = visit.event.text[:LONGEST_KEPT], visit.session
+    if visit.event.kind == "prompt" and text not in session.waiting_prompts:
+        session.waiting_prompts = [*session.waiting_prompts, text][-MOST_KEPT:]
+
+
+def stop_waiting(visit: Visit) -> None:
+    text, session = visit.event.text[:LONGEST_KEPT], visit.session
+    session.waiting_prompts = [prompt for prompt in session.waiting_prompts if prompt != text]

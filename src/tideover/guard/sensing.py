@@ -1,0 +1,107 @@
+"""Bringing the budget up to date: tokens from transcripts, readings from clients, and when to probe."""
+
+from collections.abc import Iterable
+
+from tideover.guard import signals
+from tideover.guard.visit import Visit
+from tideover.hosts.wire import Response
+from tideover.paths import Paths
+from tideover.quota.budget import JUST_ANSWERED, Budget
+from tideover.quota.meter import Spend
+from tideover.quota.readings import HOUR, Reading
+from tideover.store import history
+from tideover.store.database import Store
+from tideover.store.records import Agent
+
+PROBE_ROUTINELY = 300
+PROBE_WHILE_HELD = 180
+PROBE_IN_DOUBT = 75  # any sooner, and the client would answer from its cache
+PROBE_BACKOFF = 120
+
+
+def catch_up(visit: Visit) -> None:
+    """Book what every agent of the account has spent since anyone last looked."""
+    for agent in visit.agents.values():
+        if not agent.transcript:
+            continue
+        progress = visit.wire.progress(agent.transcript, agent.offset)
+        if progress.offset == agent.offset:
+            continue
+        for response in progress.responses:
+            _book(visit, agent, response)
+        if progress.compacted:
+            agent.past = agent.conversation._replace(context=1, cached=0)
+        agent.offset = progress.offset
+        visit.store.save_agent(agent)
+        _observe(visit, progress.readings)
+
+
+def take_report(visit: Visit) -> None:
+    """Merge the readings that the event carries."""
+    session, event = visit.session, visit.event
+    report = " ".join([event.activity, *(f"{reading.used}@{reading.resets_at}" for reading in event.readings)])
+    # An idle client repeats itself, and a module that works has said it all before the status line does.
+    if not event.readings or report == session.report or (session.pushes and not event.pushed and _recent(visit)):
+        return
+    fresh = event.pushed or session.activity not in ("", event.activity)
+    _observe(visit, [reading._replace(fresh=fresh, at=visit.now) for reading in event.readings])
+    session.report, session.pushes = report, event.pushed
+    session.activity = "" if event.pushed else event.activity
+
+
+def observe(
+    paths: Paths, store: Store, account: str, budget: Budget, readings: Iterable[Reading], prior: float, now: float
+) -> None:
+    for reading in readings:
+        meter = budget.meters.get(reading.name)
+        before = meter and meter.reading
+        if not budget.observe(reading, prior, now):
+            continue
+        if not before or before.used != reading.used:
+            history.add_sample(store, account, reading)
+        if budget.waiters:
+            signals.wake_holders(paths)
+
+
+def probe_if_due(visit: Visit, interval: float) -> None:
+    """Claim the account's one probe. It runs in the background, so it never delays a request."""
+    budget = visit.budget
+    if not visit.metered or visit.call.env.get("TIDEOVER_SANDBOX"):
+        return
+    if budget.probe_failures:
+        interval = max(interval, min(HOUR, PROBE_BACKOFF * 2 ** (budget.probe_failures - 1)))
+    if not 0 <= visit.now - budget.probed_at < interval:
+        budget.probed_at = visit.now
+        visit.later("probe")
+
+
+def probe_routinely(visit: Visit) -> None:
+    ages = [meter.reading.age(visit.now) for meter in visit.budget.current(visit.now)]
+    probe_if_due(visit, PROBE_ROUTINELY if ages and min(ages) < PROBE_IN_DOUBT else PROBE_IN_DOUBT * 2)
+
+
+def _observe(visit: Visit, readings: Iterable[Reading]) -> None:
+    observe(visit.paths, visit.store, visit.account.id, visit.budget, readings, visit.account.prior, visit.now)
+
+
+def _recent(visit: Visit) -> bool:
+    """Whether the readings hold what the status line says, as they do unless the module has died."""
+    known = {meter.reading.name: meter.reading.used for meter in visit.budget.current(visit.now)}
+    return all(reading.used < known.get(reading.name, -1) + 2 for reading in visit.event.readings)
+
+
+def _book(visit: Visit, agent: Agent, response: Response) -> None:
+    at, units = min(response.at, visit.now), response.tokens.units
+    if response.id == agent.answer:  # more rows of a response that is already booked
+        spend = Spend(response.model, max(0, units - agent.answer_units), 0)
+        agent.calls = [*agent.calls, *response.calls]
+    else:
+        spend = Spend(response.model, units)
+        agent.calls, agent.answer_units = response.calls, 0
+        agent.past = agent.conversation.after(response.tokens, at, response.cache_life)
+    agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), response.model
+    agent.seen_at = max(agent.seen_at, at)
+    is_history = agent.offset < 0 and visit.now - at > JUST_ANSWERED
+    if spend.units and not is_history:
+        visit.budget.answered(agent.key, spend, at)
+        history.add_spend(visit.store, visit.account.id, agent.session, spend.units, at)

@@ -1,0 +1,56 @@
+"""Small files by which the guard's processes and shims tell one another things without opening the store."""
+
+import json
+import os
+import time
+
+from tideover.paths import Paths
+
+BANNER_LIFE = 75  # its holder renews it, so a killed holder leaves nothing on screen for long
+
+
+def wake_holders(paths: Paths) -> None:
+    _touch(os.path.join(paths.run, "wake"), time.time())
+
+
+def wake_count(paths: Paths) -> int:
+    """Changes whenever holders should look again."""
+    try:
+        return os.stat(os.path.join(paths.run, "wake")).st_mtime_ns
+    except OSError:
+        return 0
+
+
+def grant_lease(paths: Paths, session: str, expires: float) -> None:
+    _touch(_file(paths, session, "lease"), expires)
+
+
+def revoke_lease(paths: Paths, session: str) -> None:
+    _remove(_file(paths, session, "lease"))
+
+
+def show_banner(paths: Paths, session: str, text: str, now: float) -> None:
+    paths.create()
+    with open(_file(paths, session, "banner"), "w", encoding="utf-8") as file:
+        json.dump({"text": text, "expires": now + BANNER_LIFE}, file)
+
+
+def clear_banner(paths: Paths, session: str) -> None:
+    _remove(_file(paths, session, "banner"))
+
+
+def _file(paths: Paths, session: str, kind: str) -> str:
+    return os.path.join(paths.run, f"{os.path.basename(session)}.{kind}")
+
+
+def _touch(path: str, moment: float) -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    os.utime(path, (moment, moment))
+
+
+def _remove(path: str) -> None:
+    try:
+        os.remove(path)
+    except FileNotFoundError:
+        pass

@@ -1,0 +1,121 @@
+"""The stop: when waiting is not an option, the turn ends in a way that nobody takes for success."""
+
+import os
+
+from tideover import wording
+from tideover.guard import prompts
+from tideover.guard.visit import Visit
+from tideover.hosts.wire import Reply
+from tideover.quota.readings import HOUR, Reading
+
+
+def reason(visit: Visit, reading: Reading) -> str:
+    """Why a pause for this window would be a stop. Empty if it would be a hold."""
+    if reading.resets_at - visit.now > visit.settings.resume_max_wait_hours * HOUR:
+        return f"that is more than resume.max_wait_hours ({visit.settings.resume_max_wait_hours:g}) away"
+    return _resuming_forbidden(visit)
+
+
+def is_coming(visit: Visit, reading: Reading) -> None:
+    session = visit.session
+    if not session.stop_reason:
+        session.stop_reason = _explain(visit, reading)
+        session.stop_window, session.resets_at = reading.name, reading.resets_at
+
+
+def lapse(visit: Visit) -> None:
+    """A stop ends when the guard is lifted or, if resuming is allowed at all, when its window has reset."""
+    session = visit.session
+    if not session.stop_reason:
+        return
+    if not visit.guarded:
+        session.stop_reason = ""
+    elif visit.now >= session.resets_at and not _resuming_forbidden(visit):
+        session.stop_reason = ""
+        session.chain += 1
+
+
+def now(visit: Visit, reading: Reading | None = None) -> Reply:
+    """End this agent's turn. `reading` explains a stop that concerns only this agent's model."""
+    session, event = visit.session, visit.event
+    why = session.stop_reason or (_explain(visit, reading) if reading else "")
+    if event.agent:
+        if event.agent not in session.stopped_agents:
+            session.stopped_agents = [*session.stopped_agents, event.agent]
+        visit.save_handoff(why)
+    else:
+        session.state = "stopped"
+        session.stop_reason = why
+        if not prompts.typed(visit):  # a typed prompt stays in the input box
+            prompts.keep_waiting(visit)
+        if meter := visit.budget.meters.get(session.stop_window):
+            visit.announce("stop", meter.reading, why)
+    visit.agent.active = False
+    return Reply(stop=message(visit, why))
+
+
+def message(visit: Visit, why: str) -> str:
+    short_id = visit.session.id[:8]
+    return (
+        f"tideover {why} The work is not finished. `tideover resume {short_id}` continues it after the reset,"
+        f" and `tideover handoff {short_id}` shows where it stands."
+    )
+
+
+def handed_over(visit: Visit) -> Reply:
+    visit.agent.active = False
+    visit.session.state = "stopped"
+    visit.session.stop_reason = "stopped this session, because another one has taken over its job."
+    return Reply(stop=f"tideover {visit.session.stop_reason}")
+
+
+def wrap_up(visit: Visit) -> str:
+    visit.session.wrapped_up_for = visit.session.resets_at
+    meter = visit.budget.meters.get(visit.session.stop_window)
+    limit = wording.limit(meter.reading) if meter else "usage limit"
+    return wrap_up_request(
+        visit, f"The {limit} is nearly used up, so the user's usage guard will end this turn shortly."
+    )
+
+
+def wrap_up_request(visit: Visit, cause: str) -> str:
+    from tideover.handoff.events import WRAP_UP_MARKER
+
+    board = visit.settings.handoff_board
+    steps = ["Let running subagents and background tasks finish, or note each one's id and state."]
+    if board and os.path.isfile(os.path.join(visit.session.project, board)):
+        steps.append(f"Bring the statuses in {board!r} up to date, and add tickets for new findings.")
+    steps.append("Reply with notes for whoever continues: what is done, what is left, what to do next, what to avoid.")
+    numbered = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+    return f"{WRAP_UP_MARKER} {cause} Start no new work. In this order:\n{numbered}"
+
+
+def aftermath(visit: Visit) -> str:
+    """What the main agent must learn of an earlier stop. Its client reports a stopped subagent as completed."""
+    session, notes = visit.session, []
+    if session.stopped_agents:
+        notes.append(
+            f"[tideover] These subagents were stopped at the usage limit and did NOT finish, whatever their results"
+            f" say: {', '.join(session.stopped_agents)}. Each keeps its context, and continues if sent a message."
+        )
+    if session.stop_reason:  # the handoff still needs both lists
+        return "".join(notes)
+    if session.waiting_prompts and prompts.from_owner(visit) and visit.main.key not in visit.budget.waiters:
+        notes += ["[tideover] These messages arrived while the session was stopped:", *session.waiting_prompts]
+        session.waiting_prompts = ()
+    session.stopped_agents = ()
+    return "\n\n".join(notes)
+
+
+def _explain(visit: Visit, reading: Reading) -> str:
+    state = f"{wording.limit(reading)} ({reading.used:.0f}% used)"
+    cause = reason(visit, reading) or "this hook cannot wait that long"
+    return f"stopped before the {state}. It resets at {wording.when(reading.resets_at, visit.now)}, and {cause}."
+
+
+def _resuming_forbidden(visit: Visit) -> str:
+    if not visit.settings.resume_enabled:
+        return "resume.enabled is false" + (", as it is by default where CI is set" if visit.call.env.get("CI") else "")
+    if 0 < visit.settings.resume_max_chain <= visit.session.chain:
+        return f"the session has already resumed {wording.count(visit.session.chain, 'time')} (resume.max_chain)"
+    return ""

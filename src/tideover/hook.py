@@ -1,0 +1,45 @@
+"""What hosts run: `python -I -m tideover.hook HOST CHANNEL STATE_DIR CONFIG_FILE`, with JSON on stdin.
+
+Whatever goes wrong here is logged, and the agent runs on.
+"""
+
+import json
+import os
+import sys
+import time
+
+from tideover import config, faults, hosts
+from tideover.guard import dispatch
+from tideover.guard.visit import Call
+from tideover.hosts.wire import Env, Output, Reply
+from tideover.paths import Paths
+
+
+def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> Output:
+    wire = hosts.wire(host)
+    event = wire.parse(channel, json.loads(payload.decode("utf-8-sig", errors="replace")), env, time.time())
+    if event is None:
+        return Output()
+    if os.path.exists(paths.off_switch):
+        return wire.render(channel, event, Reply(notice="tideover is off" if event.kind == "command" else ""))
+    loaded = config.load(paths.config, event.project, env)
+    call = Call(paths, host, event, env, loaded.settings, loaded.problems)
+    return wire.render(channel, event, dispatch.handle(call))
+
+
+def main() -> None:
+    host, channel, state, config_file = sys.argv[1:]
+    paths = Paths(state, config_file).overridden(os.environ)
+    os.umask(0o077)
+    try:
+        output = answer(paths, host, channel, sys.stdin.buffer.read(), os.environ)
+    except Exception:
+        faults.log(paths, f"{host} {channel}")
+        return
+    sys.stdout.buffer.write(output.stdout.encode(errors="replace"))
+    sys.stderr.buffer.write(output.stderr.encode(errors="replace"))
+    sys.exit(output.status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Starting work again from outside its session."""
