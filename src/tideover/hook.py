@@ -16,7 +16,7 @@ from tideover.paths import Paths
 
 
 def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> Output:
-    wire = hosts.wire(host)
+    wire = hosts.wire_of(host)
     event = wire.parse(channel, json.loads(payload.decode("utf-8-sig", errors="replace")), env, time.time())
     if event is None:
         return Output()

@@ -39,7 +39,7 @@ def state(session: Session, budget: Budget) -> str:
 def refuse_in_agent_shell(command: str) -> None:
     """The guard is the user's to lift, and an agent that meets it will think of doing so."""
     for host, title in hosts.TITLES.items():
-        for variable in hosts.client(host).SHELL_VARIABLES:
+        for variable in hosts.client_of(host).SHELL_VARIABLES:
             if os.environ.get(variable):
                 raise UserError(
                     f"`tideover {command}` does not run in a shell of {title} (${variable} is set)."

@@ -25,7 +25,7 @@ def command(prefix: str | None, transcript: str | None, only_path: bool) -> None
         host = identify(transcript)
         settings = config.load(paths.config, os.getcwd(), os.environ).settings
         situation = handoffs.situation(host, None, "tideover built this on request.", settings)
-        click.echo(document.compose(hosts.reader(host).read(transcript), situation).encode(), nl=False)
+        click.echo(document.compose(hosts.reader_of(host).read(transcript), situation).encode(), nl=False)
         return
     with transaction(paths) as store:
         session = find(store, prefix)

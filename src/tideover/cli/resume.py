@@ -40,7 +40,7 @@ def command(prefix: str | None, fresh: bool, headless: bool) -> None:
         raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
 
     settings = config.load(paths.config, session.project, os.environ).settings
-    client = hosts.client(session.host)
+    client = hosts.client_of(session.host)
     click.echo(_costs(budget, main, time.time()), err=True)
     if fresh:
         handoffs.save(paths, session.id, settings)

@@ -14,7 +14,7 @@ from tideover.store.records import Session
 
 
 def situation(host: str, session: Session | None, reason: str, settings: Settings) -> Situation:
-    client = hosts.client(host)
+    client = hosts.client_of(host)
     commands = (" ".join([client.PROGRAM, *client.resume_arguments("{session}", "", False)]),)
     if session is None:
         return Situation(hosts.TITLES[host], "", "", reason, commands, board=settings.handoff_board)
@@ -38,7 +38,7 @@ def save(paths: Paths, session_id: str, settings: Settings, why: str = "") -> st
         session.handoff_reason = session.stop_reason or why or session.handoff_reason
         store.save_session(session)
     reason = f"tideover {session.handoff_reason or 'saved this on request.'}"
-    events = hosts.reader(session.host).read(session.transcript)
+    events = hosts.reader_of(session.host).read(session.transcript)
     known = situation(session.host, session, reason, settings)
     path = storage.save(paths.handoffs, session.host, known, events, settings.handoff_copy_to)
     snapshot = repository.snapshot(session.project)

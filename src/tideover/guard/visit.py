@@ -35,7 +35,7 @@ class Visit:
     def __init__(self, call: Call, store: Store, now: float) -> None:
         self.call, self.store, self.now = call, store, now
         self.paths, self.event, self.settings = call.paths, call.event, call.settings
-        self.wire = hosts.wire(call.host)
+        self.wire = hosts.wire_of(call.host)
         self.account = self.wire.account(call.env)
         self.session = store.session(self.event.session) or Session(id=self.event.session, host=call.host)
         self.budget = store.budget(self.account.id)

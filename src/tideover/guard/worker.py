@@ -25,9 +25,9 @@ def handoff(paths: Paths, session: Session, why: str) -> None:
 
 
 def probe(paths: Paths, session: Session) -> None:
-    account = hosts.wire(session.host).account(os.environ)
+    account = hosts.wire_of(session.host).account(os.environ)
     try:
-        usage = hosts.client(session.host).probe(os.environ)
+        usage = hosts.client_of(session.host).probe(os.environ)
     except (OSError, subprocess.SubprocessError):
         usage = None
     with transaction(paths) as store:

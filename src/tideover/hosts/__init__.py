@@ -17,19 +17,19 @@ TITLES = {
 }
 
 
-def wire(host: str) -> "Wire":
+def wire_of(host: str) -> "Wire":
     return cast("Wire", _part(host, "wire"))
 
 
-def client(host: str) -> "Client":
+def client_of(host: str) -> "Client":
     return cast("Client", _part(host, "client"))
 
 
-def installer(host: str) -> "Installer":
+def installer_of(host: str) -> "Installer":
     return cast("Installer", _part(host, "installer"))
 
 
-def reader(host: str) -> "Reader":
+def reader_of(host: str) -> "Reader":
     return cast("Reader", _part(host, "reader"))
 
 

@@ -18,10 +18,10 @@ class Launch(NamedTuple):
 def prepare(session: Session, arguments: list[str]) -> Launch:
     if not os.path.isdir(session.project):
         raise UserError(f"The session's folder, {session.project}, is gone. Restore it and try again.")
-    name = hosts.client(session.host).PROGRAM
+    name = hosts.client_of(session.host).PROGRAM
     program = shutil.which(name, path=session.path) or shutil.which(name)
     if program is None:
         raise UserError(f"`{name}` is not on PATH. Install {hosts.TITLES[session.host]} and try again.")
-    selectors = hosts.wire(session.host).PROFILE_VARIABLES
+    selectors = hosts.wire_of(session.host).PROFILE_VARIABLES
     env = {name: value for name, value in os.environ.items() if name not in selectors}
-    return Launch([program, *arguments], session.project, env | {name: value for name, value in session.profile})
+    return Launch([program, *arguments], session.project, env | dict(session.profile))

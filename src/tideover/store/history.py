@@ -56,7 +56,7 @@ def happenings(store: Store, since: float) -> list[Happening]:
 
 
 def prune(store: Store, now: float) -> list[tuple[str, str]]:
-    """Forget the distant past, except jobs that still wait to be resumed. Returns (host, id) of the sessions dropped."""
+    """Forget the distant past, except jobs that wait to be resumed. Returns (host, id) of the sessions dropped."""
     cutoff = now - KEPT_DAYS * DAY
     for table, column in (("sample", "at"), ("spend", "at"), ("event", "at"), ("skip", "until")):
         store.sql.execute(f"DELETE FROM {table} WHERE {column} < ?", (cutoff,))

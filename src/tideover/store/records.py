@@ -1,4 +1,4 @@
-"""Sessions and agents as they are stored. A row holds only the fields that were set, so adding one needs no migration."""
+"""Stored sessions and agents. A row holds only the fields that were set, so adding one needs no migration."""
 
 from collections.abc import Sequence
 from typing import Literal, dataclass_transform
@@ -31,7 +31,7 @@ class Session(Record):
     birth: str = ""
     attended: bool = False
     permission_mode: str = ""
-    profile: Sequence[Sequence[str]] = ()  # the variables that select the client's configuration
+    profile: Sequence[tuple[str, str]] = ()  # the variables that select the client's configuration
     path: str = ""  # its PATH, where the same client is found again
 
     activity: str = ""  # changes when the client has had a response, so that a repeated reading shows
