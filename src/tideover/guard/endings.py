@@ -3,7 +3,7 @@
 import os
 import time
 
-from tideover.guard import context, gate, hold, lease, prompts, sensing, signals, stop
+from tideover.guard import context, gate, hold, prompts, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 from tideover.quota.readings import DAY
@@ -16,7 +16,7 @@ SIGNAL_GRACE = 5
 
 def agent_ended(visit: Visit) -> Reply:
     visit.agent.active = False
-    visit.budget.seats.pop(lease.stand_in_seat(visit.agent), None)
+    visit.budget.seats.pop(visit.agent.unseated_key, None)
     visit.budget.presume_answered(visit.agent.key, visit.now)
     return Reply()
 

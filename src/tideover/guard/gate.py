@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tideover.guard import context, lease, notices, outlook, prompts, sensing, stop
+from tideover.guard import context, notices, outlook, prompts, sensing, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.admission import WALL, Verdict, decide
@@ -25,7 +25,7 @@ def arrive(visit: Visit) -> None:
     """An agent that asks again has had its last request answered, unless it is still in the same batch of calls."""
     agent, event, budget = visit.agent, visit.event, visit.budget
     agent.active = visit.session.prompted = True
-    budget.seats.pop(lease.stand_in_seat(agent), None)
+    budget.seats.pop(agent.unseated_key, None)
     if event.kind == "step" and event.call in agent.calls:
         budget.seats.pop(agent.key, None)
         agent.calls = [call for call in agent.calls if call != event.call]

@@ -3,12 +3,11 @@
 from tideover.guard import notices, signals
 from tideover.guard.visit import Visit
 from tideover.quota.admission import has_room
-from tideover.quota.budget import Lease, Seat
+from tideover.quota.budget import SEAT_TIMEOUT, Lease, Seat
 from tideover.quota.meter import Spend
 from tideover.store.records import Agent
 
 LEASE_SECONDS = 60
-UNSEATED_FOR = 10  # how long requests that went on a lease are presumed to be in flight
 
 
 def review(visit: Visit) -> bool:
@@ -25,16 +24,12 @@ def review(visit: Visit) -> bool:
     if _needs_python(visit):
         _revoke(visit, session.id, working)
     elif has_room(budget, upcoming, line, visit.now):
-        budget.leases[session.id] = Lease(expires, line)
+        budget.leases[session.id] = Lease(expires, line, session.pid)
         signals.grant_lease(visit.paths, session.id, expires)
     for holder, lease in list(budget.leases.items()):
         if not has_room(budget, upcoming, lease.line, visit.now):
             _revoke(visit, holder, working)
     return session.id in budget.leases
-
-
-def stand_in_seat(agent: Agent) -> str:
-    return f"{agent.key} unseated"
 
 
 def _needs_python(visit: Visit) -> bool:
@@ -52,10 +47,11 @@ def _next_spend(visit: Visit, agent: Agent, at: float) -> Spend:
 
 def _revoke(visit: Visit, session: str, working: list[Agent]) -> None:
     signals.revoke_lease(visit.paths, session)
-    if not visit.budget.leases.pop(session, None):
+    lease = visit.budget.leases.pop(session, None)
+    if lease is None:
         return
     for agent in working:
         asking = agent is visit.agent and visit.event.kind != "usage"
-        if agent.session == session and agent.key not in visit.budget.seats and not asking:
-            seat = Seat(_next_spend(visit, agent, visit.now), visit.now, visit.now + UNSEATED_FOR, 0)
-            visit.budget.seats[stand_in_seat(agent)] = seat
+        if agent.session == session and agent.awaiting and agent.key not in visit.budget.seats and not asking:
+            seat = Seat(_next_spend(visit, agent, visit.now), visit.now, visit.now + SEAT_TIMEOUT, lease.pid)
+            visit.budget.seats[agent.unseated_key] = seat

@@ -31,6 +31,8 @@ def catch_up(visit: Visit) -> None:
             _book(visit, agent, response)
         if progress.compacted:
             agent.past = agent.conversation._replace(context=1, cached=0)
+        if progress.awaiting is not None:
+            agent.awaiting = progress.awaiting
         agent.offset = progress.offset
         visit.store.save_agent(agent)
         _observe(visit, progress.readings)
@@ -101,6 +103,7 @@ def _book(visit: Visit, agent: Agent, response: Response) -> None:
         agent.past = agent.conversation.after(response.tokens, at, response.cache_life)
     agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), response.model
     agent.seen_at = max(agent.seen_at, at)
+    visit.budget.seats.pop(agent.unseated_key, None)
     is_history = agent.offset < 0 and visit.now - at > JUST_ANSWERED
     if spend.units and not is_history:
         visit.budget.answered(agent.key, spend, at)

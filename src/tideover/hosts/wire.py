@@ -87,6 +87,7 @@ class Progress(NamedTuple):
     responses: tuple[Response, ...] = ()
     readings: tuple[Reading, ...] = ()
     compacted: bool = False
+    awaiting: bool | None = None  # whether the last word is a prompt or a result, so that a request is due
 
 
 class Wire(Protocol):

@@ -56,6 +56,7 @@ class Waiter(NamedTuple):
 class Lease(NamedTuple):
     expires: float
     line: float
+    pid: int
 
 
 class Budget:

@@ -74,6 +74,7 @@ class Agent(Record):
     model: str = ""
     seen_at: float = 0
     active: bool = False
+    awaiting: bool = False  # its transcript ends with something that the model has yet to answer
     past: Sequence[float] = ()
     answer: str = ""  # the latest response, which later rows may still add to
     answer_units: float = 0
@@ -82,6 +83,11 @@ class Agent(Record):
     @property
     def key(self) -> str:
         return f"{self.session}/{self.id}"
+
+    @property
+    def unseated_key(self) -> str:
+        """Holds a seat for a request that it sent on a lease, once that has been revoked."""
+        return f"{self.key} unseated"
 
     @property
     def conversation(self) -> Conversation:

@@ -48,7 +48,8 @@ def progress(transcript: str, offset: int) -> Progress:
                 tokens = max(earlier.tokens, response.tokens, key=lambda tokens: tokens.units)
                 response = response._replace(tokens=tokens, calls=earlier.calls + response.calls)
             responses[response.id], compacted = response, False
-    return Progress(offset, tuple(responses.values()), compacted=compacted)
+    turns = (b'"type":"user"' in line for line in reversed(lines) if b'"parentUuid"' in line and b'"role":' in line)
+    return Progress(offset, tuple(responses.values()), compacted=compacted, awaiting=next(turns, None))
 
 
 def _windows(limits: dict[str, Any], percent: str) -> list[Row]:
