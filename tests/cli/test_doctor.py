@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -54,6 +55,11 @@ def test_a_hook_that_does_not_hold_fails_the_test_pause(tideover, installed):
     path.write_text(json.dumps(hooks))
     output = tideover("doctor", status=1)
     assert "out of date" in output and "let a request go at 99%" in output
+
+
+def test_a_deleted_profile_is_not_taken_for_a_sound_one(tideover, installed, settings):
+    shutil.rmtree(settings.parent)
+    assert "not installed" in tideover("doctor", status=1)
 
 
 def test_unparseable_settings(tideover, settings):

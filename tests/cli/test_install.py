@@ -13,6 +13,13 @@ STYLED = (
     '\t"hooks": {\n\t\t"Notification": []\n\t}\n}\n'
 )
 INIT_ALL = ("init", "--statusline", "--protocol")
+KILLED_INIT = """
+import itertools, os, sys
+from tideover.cli import main
+last, writes = int(sys.argv.pop(1)), itertools.count()
+os.fsync = lambda handle: next(writes) == last and os._exit(9)
+main()
+"""
 needs_sh = pytest.mark.skipif(not shutil.which("sh"), reason="needs sh")
 
 
@@ -197,6 +204,25 @@ def test_case_36_a_dry_run_shows_the_edit_and_changes_nothing(tideover, settings
     before = tree(home)
     assert '"refreshInterval": 2' in tideover(*INIT_ALL, "--dry-run")
     assert tree(home) == before
+
+
+@pytest.mark.parametrize("writes", range(8))
+def test_case_36_a_killed_install_can_be_finished_and_undone(tideover, settings, writes):
+    settings.write_text(STYLED)
+    assert subprocess.call([sys.executable, "-c", KILLED_INIT, str(writes), *INIT_ALL]) == 9
+    after_kill = settings.read_text()
+    tideover(*INIT_ALL)
+    assert after_kill in (STYLED, settings.read_text())
+    tideover("uninstall")
+    assert settings.read_text() == STYLED
+
+
+def test_an_agent_cannot_uninstall_its_guard(tideover, settings, monkeypatch):
+    tideover("init")
+    before = tree(settings.parent)
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert "terminal of your own" in tideover("uninstall", status=1)
+    assert tree(settings.parent) == before
 
 
 def test_the_status_line_is_left_alone_by_default(tideover, settings):

@@ -81,6 +81,7 @@ def test_settings_as_people_save_them(load, text):
         ("pause = 90,", "line 3 is not valid TOML"),
         ("pause = null", "line 3 is not valid TOML"),
         ("warn = [80, 90", "line 3 is not valid TOML"),
+        ("```", "line 3 is not valid TOML"),
         ("pause = 'high'", "must be a percentage"),
         ("pause = true", "must be a percentage"),
         ("pause = nan", "must be a percentage"),

@@ -23,7 +23,7 @@ COMMANDS = (
     "config",
     "uninstall",
     "version",
-)  # fmt: skip
+)
 
 EXIT_FAULT = 70  # EX_SOFTWARE. A problem that the user can fix gives 1, and wrong usage 2.
 

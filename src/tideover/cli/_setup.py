@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from tideover import hosts
-from tideover.hosts.installer import installer_for
 from tideover.paths import Paths
 from tideover.setup import profiles
 from tideover.setup.plan import Change, Plan
@@ -15,12 +14,12 @@ hosts_argument = click.argument("names", metavar="[HOST]...", nargs=-1, type=cli
 
 
 def present_hosts() -> list[str]:
-    return [host for host in hosts.TITLES if installer_for(host).is_present(os.environ)]
+    return [host for host in hosts.TITLES if hosts.installer_of(host).is_present(os.environ)]
 
 
 def known_profiles(paths: Paths, host: str) -> list[Path]:
     """The active profile, then each other one that `init` has guarded."""
-    return list(dict.fromkeys([installer_for(host).settings_file(os.environ), *profiles.recorded(paths, host)]))
+    return list(dict.fromkeys([hosts.installer_of(host).settings_file(os.environ), *profiles.recorded(paths, host)]))
 
 
 def show_plan(plan: Plan, *, diffs: bool = False) -> None:

@@ -5,7 +5,7 @@ import click
 
 from tideover import hosts, wording
 from tideover.errors import UserError
-from tideover.hosts.installer import Options, installer_for
+from tideover.hosts.installer import Options
 from tideover.quota.readings import HOUR
 from tideover.setup import sandbox
 from tideover.setup.sandbox import Sandbox, StandIn
@@ -20,9 +20,8 @@ COMMANDS = (
     "pytest",
     "git diff --stat",
 )
-USED_AT_START = 90
-POINTS_PER_STEP = 2
-SECONDS_TO_RESET = 7
+USED_AT_START = 94
+SECONDS_TO_RESET = 6
 SECONDS_PER_STEP = 0.3
 
 
@@ -43,7 +42,7 @@ def command() -> None:
 
 
 def _guarded_agent(place: Sandbox) -> StandIn:
-    installer = installer_for(next(iter(hosts.TITLES)))
+    installer = hosts.installer_of(next(iter(hosts.TITLES)))
     settings = place.root / "profile" / "settings.json"
     installer.plan_install(settings, place.paths, Options(statusline=False), env={}).apply()
     agent = installer.stand_in(settings, place)
@@ -52,37 +51,38 @@ def _guarded_agent(place: Sandbox) -> StandIn:
 
 
 def _work(agent: StandIn, place: Sandbox) -> None:
-    agent.prompt(PROMPT)
     used, resets_at = USED_AT_START, time.time() + SECONDS_TO_RESET
+    agent.report_usage(used, resets_at)
+    agent.prompt(PROMPT)
     for shell_command in COMMANDS:
         time.sleep(SECONDS_PER_STEP)
         if time.time() >= resets_at:
             used, resets_at = 0, resets_at + 5 * HOUR
-        used += POINTS_PER_STEP
-        if used > 100:
+        used += 1
+        if used >= 100:
             raise UserError("the agent ran into its limit")
         click.echo(f"  {_meter(used)}  {shell_command}")
+        agent.act(shell_command)
         agent.report_usage(used, resets_at)
-        _step(agent, place, shell_command, resets_at)
+        _ask(agent, place, resets_at)
     click.secho(f"\nAll {len(COMMANDS)} steps ran once, in one turn, and no request was refused.", bold=True)
 
 
-def _step(agent: StandIn, place: Sandbox, shell_command: str, resets_at: float) -> None:
-    """Takes the step and, if the guard pauses it, says so while it waits."""
-    handoffs = place.handoffs()
+def _ask(agent: StandIn, place: Sandbox, resets_at: float) -> None:
+    """Asks for the next request. A new handoff is the sign that the guard has paused it."""
+    earlier = place.handoffs()
     with ThreadPoolExecutor() as pool:
-        step = pool.submit(agent.step, shell_command)
-        while wait([step], timeout=0.1).not_done and place.handoffs() == handoffs:
-            pass
-        if step.done():
-            step.result()
-            return
-        wait_left = wording.duration(resets_at - time.time())
-        click.secho(f"\n  Held: the next request would cross the pause line. The reset is in {wait_left}.", fg="yellow")
-        click.secho("  A handoff is saved, in case this session does not last. Waiting costs no tokens.", fg="yellow")
-        told = step.result()
-    click.secho("  The limit has reset, and the same turn continues.", fg="green")
-    click.secho(f"  The model is told: {told}\n" if told else "", dim=True)
+        answer = pool.submit(agent.ask)
+        is_held = False
+        while not is_held and wait([answer], timeout=0.1).not_done:
+            is_held = place.handoffs() != earlier
+        if is_held:
+            left = wording.duration(resets_at - time.time())
+            click.secho(f"\n  Held: the next request might cross the pause line. The reset is in {left}.", fg="yellow")
+            click.secho("  Waiting costs no tokens. A handoff is saved, in case the session is closed.", fg="yellow")
+        answer.result()
+    if is_held:
+        click.secho("  The limit has reset, and the same turn continues.\n", fg="green")
 
 
 def _meter(used: int) -> str:

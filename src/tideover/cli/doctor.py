@@ -8,7 +8,6 @@ import click
 from tideover import hosts
 from tideover.cli._setup import hosts_argument, known_profiles, present_hosts
 from tideover.errors import UserError
-from tideover.hosts.installer import installer_for
 from tideover.paths import Paths, locate
 from tideover.setup import health, profiles, sandbox, selftest
 from tideover.setup.findings import Finding, fault
@@ -32,16 +31,16 @@ def command(names: tuple[str, ...]) -> None:
         own.append(fault("No agent was found.", "Install one, then run `tideover init`."))
     faults = _report("tideover", own)
     for host in chosen:
-        for settings in known_profiles(paths, host):
-            if settings.parent.is_dir() or not profiles.recorded(paths, host):
-                faults += _report(f"{hosts.TITLES[host]} ({settings.parent})", _examine(host, settings, paths))
+        known = known_profiles(paths, host)
+        for settings in [settings for settings in known if settings.parent.is_dir()] or known[:1]:
+            faults += _report(f"{hosts.TITLES[host]} ({settings.parent})", _examine(host, settings, paths))
     if faults:
         raise click.ClickException("The guard does not work as it should. The fixes are above.")
     click.secho("The guard works.", bold=True)
 
 
 def _examine(host: str, settings: Path, paths: Paths) -> Iterator[Finding]:
-    installer = installer_for(host)
+    installer = hosts.installer_of(host)
     try:
         yield from installer.examine(settings, paths, os.environ)
         with sandbox.temporary() as place:

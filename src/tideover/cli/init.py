@@ -7,7 +7,7 @@ import click
 from tideover import hosts
 from tideover.cli._setup import hosts_argument, present_hosts, show_failure, show_plan
 from tideover.errors import UserError
-from tideover.hosts.installer import Options, installer_for
+from tideover.hosts.installer import Options
 from tideover.paths import Paths, locate
 from tideover.setup import environment, profiles
 
@@ -66,7 +66,7 @@ def command(
 
 
 def _guard(host: str, settings: Path | None, paths: Paths, options: Options, *, dry_run: bool) -> None:
-    installer = installer_for(host)
+    installer = hosts.installer_of(host)
     settings = Path(os.path.abspath(settings or installer.settings_file(os.environ)))
     plan = installer.plan_install(settings, paths, options, os.environ)
     profiles.remember(plan, paths, host, settings)

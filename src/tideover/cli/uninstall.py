@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from tideover import hosts
+from tideover.cli._sessions import refuse_in_agent_shell
 from tideover.cli._setup import hosts_argument, known_profiles, show_failure, show_plan
 from tideover.errors import UserError
-from tideover.hosts.installer import installer_for
 from tideover.paths import Paths, locate
 from tideover.setup import profiles
 
@@ -21,6 +21,7 @@ def command(names: tuple[str, ...], purge: bool) -> None:
 
     Your own edits since then are kept.
     """
+    refuse_in_agent_shell("uninstall")
     paths = locate()
     if purge and (others := [host for host in hosts.TITLES if names and host not in names]):
         raise click.UsageError(f"--purge deletes the state that {', '.join(others)} would still use. Name no HOST.")
@@ -44,7 +45,7 @@ def command(names: tuple[str, ...], purge: bool) -> None:
 
 
 def _unguard(host: str, settings: Path, paths: Paths) -> None:
-    plan = installer_for(host).plan_uninstall(settings, paths)
+    plan = hosts.installer_of(host).plan_uninstall(settings, paths)
     outcome = "was not guarded" if plan.is_empty else "is no longer guarded"
     profiles.forget(plan, paths, host, settings)
     plan.apply()

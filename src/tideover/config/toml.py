@@ -6,8 +6,8 @@ import tomllib
 
 from tideover.config.entry import Entry, flatten
 
-# A header or a bare key. The further lines of a long array start with a quote, a digit or a bracket.
-_STATEMENT_START = re.compile(r"^(?=[ \t]*[\[A-Za-z])", re.MULTILINE)
+# Any line but a blank one, a comment, or the rest of a long array.
+_STATEMENT_START = re.compile(r"""^(?=[ \t]*[^\s#"'\d\]])""", re.MULTILINE)
 
 
 def parse(text: str) -> tuple[list[Entry], list[str]]:
@@ -43,7 +43,7 @@ def _salvage(text: str) -> tuple[list[Entry], list[str]]:
             elif header is not None:
                 entries += flatten(tomllib.loads(header + statement))
         except tomllib.TOMLDecodeError:
-            problems.append(f"line {line} is not valid TOML: {statement.strip()!r:.60}. It is ignored.")
+            problems.append(f"line {line} is not valid TOML. {'Its table' if is_header else 'It'} is ignored.")
             if is_header:
                 header = None
         line += statement.count("\n")

@@ -3,10 +3,9 @@
 An agent may have several profiles, each named by its settings file. Installers only plan; the commands apply.
 """
 
-import importlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol
 
 from tideover.paths import Paths
 from tideover.setup.findings import Finding
@@ -37,7 +36,3 @@ class Installer(Protocol):
 
     def stand_in(self, settings: Path, sandbox: Sandbox) -> StandIn | None:
         """An imitation of the agent, which calls this profile's installed hooks. None if there are none."""
-
-
-def installer_for(host: str) -> Installer:
-    return cast(Installer, importlib.import_module(f"tideover.hosts.{host}.installer"))

@@ -44,9 +44,9 @@ def write(path: Path, text: str) -> None:
 
 
 def _copy_owner(source: Path, destination: str) -> None:
-    if sys.platform != "win32":
-        status = source.stat()
-        os.chown(destination, status.st_uid, status.st_gid)
+    old, new = source.stat(), os.stat(destination)
+    if sys.platform != "win32" and (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        os.chown(destination, old.st_uid, old.st_gid)
 
 
 def _replace(draft: str, target: Path) -> None:

@@ -22,10 +22,13 @@ class StandIn(Protocol):
 
     def prompt(self, text: str) -> None: ...
 
+    def act(self, command: str) -> None:
+        """Records a response from the model, as if it had run the command."""
+
     def report_usage(self, used: float, resets_at: float) -> None: ...
 
-    def step(self, command: str) -> str:
-        """Records that the command ran, then waits for leave to go on. Returns what the guard tells the model."""
+    def ask(self) -> None:
+        """Returns once the guard lets the next request go."""
 
 
 class Sandbox:

@@ -31,9 +31,10 @@ def _hold(agent: StandIn) -> float:
     hook_time = time.time() - started
     # On a slow machine the window must not reset before the hooks have started.
     resets_at = time.time() + HOLD_SECONDS + 4 * hook_time
+    agent.act("true")
     agent.report_usage(99, resets_at)
     asked = time.time()
-    agent.step("true")
+    agent.ask()
     if time.time() < resets_at:
         raise UserError("the hook let a request go at 99%")
     return time.time() - asked

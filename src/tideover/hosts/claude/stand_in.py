@@ -15,7 +15,7 @@ from tideover.setup.plan import naming
 from tideover.setup.sandbox import Sandbox
 
 MODEL = "claude-stand-in"
-USAGE = {"input_tokens": 2000, "output_tokens": 200}
+USAGE = {"input_tokens": 4000, "output_tokens": 800}  # about a point of a small plan's window
 
 
 def module_argv(plugin: Path) -> list[str]:
@@ -54,15 +54,16 @@ class ClaudeStandIn:
         }
         self._sandbox.call_hook(self._module, payload, self._env)
 
-    def step(self, command: str) -> str:
+    def act(self, command: str) -> None:
         call = f"toolu_{uuid.uuid4().hex}"
         use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": command}}
         self._record("assistant", id=f"msg_{uuid.uuid4().hex}", model=MODEL, usage=USAGE, content=[use])
         self._record("user", content=[{"type": "tool_result", "tool_use_id": call, "content": "done"}])
-        reply = self._fire("PostToolBatch", tool_calls=[{"tool_name": "Bash", "tool_use_id": call}])
+
+    def ask(self) -> None:
+        reply = self._fire("PostToolBatch")
         if reply.get("continue") is False:
             raise UserError(f"the guard ended the turn: {reply.get('stopReason')}")
-        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
 
     def _fire(self, event: str, **fields: object) -> dict[str, Any]:
         with naming(self._hooks_file):

@@ -32,6 +32,8 @@ class StatusLineEdit(NamedTuple):
 
     def add(self, text: str) -> str:
         settings = Document(text)
+        if settings.has(_COMMAND) and not isinstance(settings.get(_COMMAND), str):
+            raise Malformed("statusLine.command: expected text")
         theirs = self._arguments(command := _command(settings))
         if theirs is None:
             if self.script.as_posix() in command:
@@ -75,6 +77,4 @@ class StatusLineEdit(NamedTuple):
 
 def _command(settings: Document) -> str:
     command = settings.get(_COMMAND)
-    if settings.has(_COMMAND) and not isinstance(command, str):
-        raise Malformed("statusLine.command: expected text")
-    return command or ""
+    return command if isinstance(command, str) else ""
