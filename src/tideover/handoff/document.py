@@ -14,23 +14,24 @@ from tideover.handoff.text import one_line, size
 
 USUAL_SIZE = 12_000
 LARGEST_SIZE = 16_000
+USUAL_WORDS = 2_500  # of the usual size, the part that is the user's own words
 
-SESSION = Heading("Session", 1200, 400)
-GOAL = Heading("Goal, in the user's words", 2500)
-ASSIGNMENT = Heading("Assignment from the parent agent", 2000)
-INSTRUCTIONS = Heading("The user's later instructions and answers, oldest first", 3000, 300)
-WAITING = Heading("Prompts that the agent has not seen yet", 800)
-NOTES = Heading("The agent's wrap-up notes", 2000, 600)
-LASTING = Heading("Already done: do not repeat", 900)
+SESSION = Heading("Session", 1200, 400, vital=True)
+GOAL = Heading("Goal, in the user's words", 4000, vital=True)
+ASSIGNMENT = Heading("Assignment from the parent agent", 2000, vital=True)
+INSTRUCTIONS = Heading("The user's later instructions and answers, oldest first", 4500, 300, vital=True)
+WAITING = Heading("Prompts that the agent has not seen yet", 800, vital=True)
+NOTES = Heading("The agent's wrap-up notes", 2000, 600, vital=True)
+LASTING = Heading("Already done: do not repeat", 1800, 400, vital=True)
 TASKS = Heading("Tasks", 1000)
 BOARD = Heading("Board against evidence", 1200)
-UNFINISHED = Heading("Failed edits and calls with no result", 700)
+UNFINISHED = Heading("Failed edits and calls with no result", 700, vital=True)
 CHECKS = Heading("Tests and checks, as last run", 900, 350)
-FILES = Heading("Files changed", 1000)
+FILES = Heading("Files changed", 1400)
 WORKERS = Heading("Subagents and background jobs", 1600, 300)
 CONCLUSIONS = Heading("The agent's own conclusions", 2200, 700)
-SUMMARY = Heading("Latest compaction summary", 2600, 600)
-RECENT = Heading("Last commands", 800)
+SUMMARY = Heading("Latest compaction summary (the other sections are newer)", 2600, 600)
+RECENT = Heading("Last commands", 600)
 
 # What a handoff takes from the one before: these add up, and those stand until there is something newer.
 CUMULATIVE = (INSTRUCTIONS, LASTING, FILES, WORKERS, CONCLUSIONS)
@@ -66,7 +67,7 @@ def write(digest: Digest, situation: Situation, earlier: str = "") -> str:
         for item in items
         if heading in (GOAL, INSTRUCTIONS)
     )
-    room = min(USUAL_SIZE + max(words - GOAL.share, 0), LARGEST_SIZE)
+    room = min(USUAL_SIZE + max(words - USUAL_WORDS, 0), LARGEST_SIZE)
     return opening + layout.render(sections, room - size(opening + footer)) + footer
 
 

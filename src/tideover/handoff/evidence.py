@@ -1,7 +1,6 @@
 """What the project's folder and its git history show, to set beside what the transcript claims."""
 
 import os
-import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -42,7 +41,7 @@ class Evidence:
     def name(self, path: str) -> str:
         """The path as a person in the project's folder would write it."""
         folder = self.project.replace("\\", "/").rstrip("/") + "/"
-        return posixpath.normpath(path.replace("\\", "/").removeprefix(folder if self.project else ""))
+        return path[len(folder) :] if self.project and path.replace("\\", "/").startswith(folder) else path
 
     def of_file(self, path: str) -> Finding:
         if not self.exists:

@@ -25,6 +25,7 @@ class Heading(NamedTuple):
     title: str
     share: int  # bytes that the section gets before any other gets more than its own
     shortest: int = 200  # rather than cut an item below this many bytes, leave another out
+    vital: bool = False  # when the shares do not fit, the other sections give way
 
 
 class Section(NamedTuple):
@@ -38,11 +39,7 @@ def render(sections: Sequence[Section], room: int) -> str:
     sections = [section for section in sections if section.items]
     room -= sum(size(_frame(section.heading, [], left_out=10**9)) for section in sections)
     bullets = [[Item(_bullet(item.text), item.worth) for item in section.items] for section in sections]
-    needs = [sum(size(item.text) + 1 for item in items) for items in bullets]
-
-    shares = [min(need, section.heading.share) for need, section in zip(needs, sections, strict=True)]
-    scale = min(1, room / max(sum(shares), 1))
-    shares = [int(share * scale) for share in shares]
+    shares = _shares([section.heading for section in sections], bullets, room)
     spare = room - sum(shares)
 
     parts = []
@@ -59,6 +56,18 @@ def parse(document: str) -> dict[str, list[str]]:
         title: [bullet.replace("\n" + INDENT, "\n").strip() for bullet in f"\n{body}".split("\n- ")[1:]]
         for title, body in _SECTION.findall(document)
     }
+
+
+def _shares(headings: list[Heading], bullets: list[list[Item]], room: int) -> list[int]:
+    wants = [
+        (heading.vital, min(heading.share, sum(size(item.text) + 1 for item in items)))
+        for heading, items in zip(headings, bullets, strict=True)
+    ]
+    vital = sum(want for is_vital, want in wants if is_vital)
+    other = sum(want for is_vital, want in wants if not is_vital)
+    for_vital = min(vital, max(room - other, room * 2 // 3))
+    for_other = min(other, room - for_vital)
+    return [want * for_vital // vital if is_vital else want * for_other // other for is_vital, want in wants]
 
 
 def _frame(heading: Heading, bullets: list[str], left_out: int) -> str:

@@ -38,7 +38,7 @@ _PATTERNS = tuple(
         r"(?i)bearer (?P<secret>(?=[a-z]{0,40}[\d_])[\w.~+/=-]{8,}|[\w.~+/=-]{20,})",
         r"(?i)cookie: ?(?P<secret>[^\s=]{1,100}=[^\n\"']+)",
         rf"(?i)(?:{_NAME}|{_SHORT_NAME})(?:_\w{{1,20}})?\\?[\"']?[ \t]{{0,9}}(?::=|=>|=(?!=)|:(?!:))[ \t]*{_VALUE}",
-        rf"(?i)(?:--[\w-]{{0,30}}{_NAME}|\w_{_NAME}(?= \S{{20}})|identified by|with password) +(?!-){_VALUE}",
+        rf"(?i)(?:--(?:\w{{1,20}}-){{0,3}}{_NAME}|\w_{_NAME}(?= \S{{20}})|identified by|with password) +(?!-){_VALUE}",
         rf"(?i)\b(?:{_NAME}|key) (?:for \S{{1,40}} )?(?:is |was |to )?[\"'`]?{_RANDOM}",
         rf"(?:curl\b[^\n]{{0,300}}? (?:-u|--user)[ =]?[\"']?[^\s:]{{0,100}}:|sshpass -p ?){_VALUE}",
         rf"(?:mysql|mariadb)\w{{0,9}} [^\n]{{0,200}}?(?<= )-p{_VALUE}",

@@ -12,13 +12,14 @@ _WRAPPERS = re.compile(
     r"|(?:bundle|pnpm) exec) +|(?:\S*/)?python[\d.]* (?:-m )?|[\w.~-]*/)*"
 )
 _CHECK = re.compile(
-    r"(?:pytest|unittest|tox|nox|mypy|pyright|ruff|jest|vitest|tsc|eslint|rspec|phpunit|ctest"
-    r"|shellcheck|tests?(?:\.sh|$)"
+    r"(?:pytest|unittest|tox|nox|mypy|pyright|ruff|jest|vitest|tsc|eslint|rspec|phpunit|ctest|shellcheck"
     r"|(?:cargo|go|dotnet|swift|mix|deno|bun|mvnw?|gradlew?|bazel|just|make|rake|npm|pnpm|yarn|manage\.py)\b"
     r"(?: \S+){0,2}? (?:test|nextest|check|clippy|lint|vet|build|verify|typecheck|fmt)|node --test)\b"
 )
+_TEST_SCRIPT = re.compile(r"(?:(?:ba)?sh )?[\w./-]*/(?:run[_-])?(?:tests?|check|lint)(?:\.sh)?(?!\S)")
 _LASTING = re.compile(
-    r"git (?:-[Cc] \S+ )*(?:push|commit|merge|rebase|cherry-pick|revert|reset --hard|tag -[am]|stash (?:pop|drop))(?!\S)"
+    r"git (?:-[Cc] \S+ )*(?:push|commit|merge|rebase|cherry-pick|revert|reset --hard|tag -[am]"
+    r"|stash (?:pop|drop))(?!\S)"
     r"|(?:gh|glab) (?:\w+ (?:create|merge|comment|close|ready|review|delete|rerun)|workflow run)\b"
     r"|(?:npm|pnpm|yarn|cargo|uv|poetry|twine|gem|docker) (?:publish|upload|push)\b"
     r"|(?:terraform|tofu|pulumi|kubectl|helm) (?:\S+ ){0,4}?(?:apply|destroy|up|create|delete|install|upgrade)\b"
@@ -50,7 +51,7 @@ _NEW_LINK = re.compile(r"^https://[\w./-]+/(?:issues|pull|merge_requests)/\d+$",
 
 def checks_in(command: str) -> list[str]:
     """The steps of the command that test, lint or build."""
-    return [step for step, bare in _steps(command) if _CHECK.match(bare)]
+    return [step for step, bare in _steps(command) if _CHECK.match(bare) or _TEST_SCRIPT.match(step)]
 
 
 def lasting_in(command: str) -> list[str]:

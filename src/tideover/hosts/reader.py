@@ -1,8 +1,7 @@
 """What a host's `reader` module provides: its transcripts, as events that name no agent."""
 
 from collections.abc import Iterator
-from importlib import import_module
-from typing import Protocol, cast
+from typing import Protocol
 
 from tideover import hosts
 from tideover.errors import UserError
@@ -27,7 +26,6 @@ def identify(path: str) -> str:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
     for host in hosts.TITLES:
-        reader = cast(Reader, import_module(f"{hosts.__name__}.{host}.reader"))
-        if reader.recognises(head):
+        if hosts.reader_of(host).recognises(head):
             return host
     raise UserError(f"{path} is not a transcript. Give a session file of {' or '.join(hosts.TITLES.values())}.")

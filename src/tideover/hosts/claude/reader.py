@@ -124,13 +124,14 @@ class _Session:
                     yield ev.Said(text)
 
     def _user(self, record: Record) -> Iterator[ev.Event]:
-        content = prompts.blocks(record["message"]["content"])
-        for block in content:
+        words = []
+        for block in prompts.blocks(record["message"]["content"]):
             if block["type"] == "tool_result":
                 yield from self._tools.result(block, record.get("toolUseResult"))
-        if text := prompts.text_of(content):
-            for event in prompts.from_message(record, text):
-                yield ev.Assignment(event.text) if self._is_subagent and isinstance(event, ev.Prompt) else event
+            elif block["type"] == "text":
+                words.append(block["text"])
+        for event in prompts.from_message(record, "\n".join(words)) if words else ():
+            yield ev.Assignment(event.text) if self._is_subagent and isinstance(event, ev.Prompt) else event
 
     def _follow_queue(self, record: Record) -> None:
         text = prompts.text_of(record.get("content") or "")

@@ -1,0 +1,103 @@
+"""Times the handoff of a large transcript beside Node doing no more than parse its lines.
+
+uv run python -m benchmarks.handoff [--megabytes 100 1000] [--transcript FILE]
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.handoff import story
+from tests.handoff.transcript import Transcript
+
+HANDOFF = """
+import sys
+from tideover.handoff.document import compose
+from tideover.handoff.situation import Situation
+from tideover.hosts.claude.reader import read
+print(compose(read(sys.argv[1]), Situation("Claude Code", "", "", "benchmark", ())))
+"""
+PARSE_LINES = """
+const input = require("fs").createReadStream(process.argv[1]);
+require("readline").createInterface({ input }).on("line", (line) => JSON.parse(line));
+"""
+# A child's peak memory starts at its parent's, so each is started from a bare interpreter.
+METER = """
+import os, sys, time
+start = time.perf_counter()
+pid = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ)
+_, status, usage = os.wait4(pid, 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
+sys.exit(status != 0)
+"""
+RSS_PER_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def measure(*command: str) -> Cost:
+    done = subprocess.run([sys.executable, "-S", "-c", METER, *command], capture_output=True, check=True)
+    seconds, cpu_seconds, memory = map(float, done.stderr.split())
+    return Cost(seconds, cpu_seconds, memory / RSS_PER_MEGABYTE)
+
+
+def write_story(path: Path, size: int, step: Callable[[Transcript], None]) -> None:
+    session = Transcript(path)
+
+    def routine() -> None:
+        end = session.size + size // 4
+        while session.size < end:
+            step(session)
+
+    story.tell(session, routine)
+
+
+def write_repeated(path: Path, size: int, sample: Path) -> None:
+    content = sample.read_bytes()
+    with path.open("wb") as file:
+        while file.tell() < size:
+            file.write(content)
+
+
+def compare(label: str, path: Path, rounds: int) -> None:
+    pairs = [
+        (measure(sys.executable, "-c", HANDOFF, str(path)), measure("node", "-e", PARSE_LINES, str(path)))
+        for _ in range(rounds)
+    ]
+    ours, node = (Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*pairs, strict=True))
+    print(
+        f"{label:<10}{path.stat().st_size / 1e6:>6.0f} MB   {ours.seconds:5.2f} s against Node's {node.seconds:5.2f} s"
+        f"   time {ours.seconds / node.seconds:.2f}x   CPU {ours.cpu_seconds / node.cpu_seconds:.2f}x"
+        f"   memory {ours.megabytes:.0f} MB"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--transcript", type=Path, help="also measure this transcript, repeated to each size")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "session.jsonl")
+        for megabytes in options.megabytes:
+            for step in (story.reading, story.working):
+                write_story(path, megabytes * 10**6, step)
+                compare(step.__name__, path, options.rounds)
+            if options.transcript:
+                write_repeated(path, megabytes * 10**6, options.transcript)
+                compare("yours", path, options.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""One session with all that a successor needs in it, and routine work between the facts."""
+
+from collections.abc import Callable
+
+from tests.handoff.transcript import Transcript
+
+SECRET = "sk_" + "test_MADEUP0000SECRET1111"
+TASKS = ["Add Money type", "Convert invoice totals", "Write migration 0042", "Convert refunds module", "Add CHANGELOG"]
+SOURCE = "\n".join(f"{line:6}\tdef helper_{line}(order): return order.lines[{line}].sku" for line in range(1, 80))
+
+
+def reading(session: Transcript) -> None:
+    session.result(session.call("Read", file_path=f"{session.project}/shop/util.py"), SOURCE)
+
+
+def working(session: Transcript) -> None:
+    """The mix of a busy session, in which most records matter: thoughts, talk, commands, a read and an edit."""
+    session.assistant({"type": "thinking", "thinking": "The helper is used twice. " * 20, "signature": "x" * 1500})
+    session.say("Let me look at how the helpers are used.")
+    for folder in ("shop", "billing", "reports"):
+        session.run(f"cd {folder} && grep -rn 'helper_' . | sort | head -20; git status --short", SOURCE[:1200])
+    session.result(session.call("Read", file_path="shop/util.py"), SOURCE, file={"content": SOURCE})
+    call = session.call("Edit", file_path="shop/util.py", old_string=SOURCE[:300], new_string=SOURCE[:500])
+    session.result(call, "The file has been updated.", filePath="shop/util.py", originalFile=SOURCE)
+
+
+def tell(session: Transcript, routine: Callable[[], None]) -> None:
+    """Calls `routine` four times."""
+    session.user(
+        "Migrate the billing package to integer cents. Keep the public /v1/invoices JSON unchanged. "
+        "Do not push or open a PR. You are done when `make check` passes."
+    )
+    session.plan(TASKS, done=0)
+    routine()
+    session.edit("billing/money.py")
+    session.plan(TASKS, done=1)
+    session.edit("billing/invoice.py")
+    session.user("No, wrong: use banker's rounding, not half-up. And never touch legacy/ - finance owns it.")
+    session.plan(TASKS, done=2)
+    routine()
+    search = session.call("Agent", description="Find float callers")
+    session.result(search, "reports/tax_summary.py would double-convert.", status="completed", agentId="a11f00d")
+    session.say("I tried py-moneyed and dropped it: it cannot represent JPY without a schema change.")
+    session.edit("migrations/0042_cents.py")
+    session.run("python manage.py migrate billing 0042 --database=staging", "Applying billing.0042_cents... OK")
+    session.run("git commit -am 'Money type'", "[feat/money-cents 9f3c2ab] Money type")
+    session.plan(TASKS, done=3)
+    routine()
+    question = session.call("AskUserQuestion", questions=[{"question": "Who gets an odd cent?"}])
+    session.result(question, 'User has answered your questions: "Who gets an odd cent?"="Customer keeps it".')
+    session.run("docker compose up fakepay", backgroundTaskId="bg7k2")
+    session.result(session.call("Agent", description="Audit webhooks"), status="async_launched", agentId="a22beef")
+    routine()
+    failure = "Exit code 1\nFAILED tests/billing/test_refunds.py::test_odd_cent - assert 499 == 500\n1 failed"
+    session.run("pytest tests/billing -q", failure, error=True)
+    session.say("The split floors both halves. I propose adding split_remainder() to money.py. Shall I go ahead?")
+    session.user("yes go on")
+    session.run(f"curl -H 'Authorization: Bearer {SECRET}' localhost:8099/refunds", '{"refunds": []}')
+    session.edit("billing/export_csv.py", "String to replace not found in file.", error=True)
+    session.call("Edit", file_path=f"{session.project}/billing/refunds.py")
