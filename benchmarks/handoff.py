@@ -4,6 +4,7 @@ uv run python -m benchmarks.handoff [--megabytes 100 1000] [--transcript FILE]
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -15,13 +16,7 @@ from typing import NamedTuple
 from tests.handoff import story
 from tests.handoff.transcript import Transcript
 
-HANDOFF = """
-import sys
-from tideover.handoff.document import compose
-from tideover.handoff.situation import Situation
-from tideover.hosts.claude.reader import read
-print(compose(read(sys.argv[1]), Situation("Claude Code", "", "", "benchmark", ())))
-"""
+HANDOFF = (sys.executable, "-m", "tideover", "handoff", "--transcript")
 PARSE_LINES = """
 const input = require("fs").createReadStream(process.argv[1]);
 require("readline").createInterface({ input }).on("line", (line) => JSON.parse(line));
@@ -44,8 +39,14 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(*command: str) -> Cost:
-    done = subprocess.run([sys.executable, "-S", "-c", METER, *command], capture_output=True, check=True)
+def measure(command: tuple[str, ...], transcript: Path) -> Cost:
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", METER, *command, transcript],
+        cwd=transcript.parent,
+        env={"PATH": os.environ["PATH"], "HOME": str(transcript.parent)},
+        capture_output=True,
+        check=True,
+    )
     seconds, cpu_seconds, memory = map(float, done.stderr.split())
     return Cost(seconds, cpu_seconds, memory / RSS_PER_MEGABYTE)
 
@@ -69,10 +70,7 @@ def write_repeated(path: Path, size: int, sample: Path) -> None:
 
 
 def compare(label: str, path: Path, rounds: int) -> None:
-    pairs = [
-        (measure(sys.executable, "-c", HANDOFF, str(path)), measure("node", "-e", PARSE_LINES, str(path)))
-        for _ in range(rounds)
-    ]
+    pairs = [(measure(HANDOFF, path), measure(("node", "-e", PARSE_LINES), path)) for _ in range(rounds)]
     ours, node = (Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*pairs, strict=True))
     print(
         f"{label:<10}{path.stat().st_size / 1e6:>6.0f} MB   {ours.seconds:5.2f} s against Node's {node.seconds:5.2f} s"

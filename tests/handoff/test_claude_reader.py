@@ -77,6 +77,9 @@ def test_a_foreground_subagent_in_mid_job_is_found_with_its_work(session):
     assert session.section(doc.LASTING) == ["`npm publish`: ok"]
     assert session.section(doc.INSTRUCTIONS) == session.section(doc.UNFINISHED) == []
 
+    session.result(call, "[Request interrupted by user for tool use]", error=True)
+    assert "stopped before it finished" in session.section(doc.WORKERS)[0]
+
 
 def test_skimming_changes_no_event(session, monkeypatch):
     story.tell(session, lambda: story.working(session))

@@ -11,7 +11,8 @@ from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts.claude import reader_prompts as prompts
 from tideover.hosts.claude.reader_skim import skim
-from tideover.hosts.claude.reader_tools import Tools, running_subagent
+from tideover.hosts.claude.reader_subagents import Subagents
+from tideover.hosts.claude.reader_tools import Tools
 
 _SIGNATURE = re.compile(
     rb'^(?:\xef\xbb\xbf)?\{(?:"parentUuid":|(?=.*"(?:sessionId|leafUuid)":).*"type": ?"(?:user|assistant|summary'
@@ -26,42 +27,9 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: str) -> Iterator[ev.Event]:
-    """The session's events, with each subagent's calls at the point where it ended."""
-    folder = Path(path).with_suffix("") / "subagents"
-    unread = {file.stem.removeprefix("agent-"): file for file in sorted(folder.glob("agent-*.jsonl"))}
-    for event in _read_file(path):
-        yield event
-        if isinstance(event, ev.Worker) and event.state != "running" and event.id in unread:
-            yield from _subagent(event, unread.pop(event.id))
-    for id, file in unread.items():
-        # Until a foreground subagent ends, its parent's transcript does not even have its id.
-        if launch := _launch(file):
-            worker = running_subagent(id, str(launch.get("description", "")), str(launch.get("toolUseId", "")))
-            yield worker
-            yield from _subagent(worker, file)
-
-
-def _launch(transcript: Path) -> Record:
-    try:
-        return jsonl.decode(transcript.with_suffix(".meta.json").read_bytes())
-    except (OSError, ValueError):
-        return {}
-
-
-def _subagent(worker: ev.Worker, transcript: Path) -> Iterator[ev.Event]:
-    last_words = ""
-    try:
-        for event in _read_file(transcript):
-            if isinstance(event, ev.Call):
-                yield event._replace(by=worker.id)
-            elif isinstance(event, ev.Result):
-                yield event
-            elif isinstance(event, ev.Said):
-                last_words = event.text
-    except OSError:
-        yield ev.Unreadable()
-    if last_words and (worker.state != "finished" or not worker.result):
-        yield worker._replace(result=last_words)
+    subagents = Subagents(Path(path).with_suffix("") / "subagents", _read_file)
+    yield from subagents.woven_into(_read_file(path))
+    yield from subagents.unfinished()
 
 
 def _read_file(path: str | Path) -> Iterator[ev.Event]:
