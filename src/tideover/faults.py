@@ -13,7 +13,7 @@ def log(paths: Paths, where: str) -> None:
     """Record the exception being handled. An entry starts with a line `## <epoch seconds> <where>: <error>`."""
     import traceback
 
-    from tideover.handoff.redact import redact
+    from tideover.redact import redact
 
     summary = traceback.format_exception_only(sys.exception())[-1].strip().splitlines()[0]
     entry = f"## {time.time():.0f} {where}: {summary}\nPython {sys.version.split()[0]} on {sys.platform}\n"

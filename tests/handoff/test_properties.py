@@ -13,7 +13,7 @@ from tests.handoff.transcript import SITUATION
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.document import compose
-from tideover.handoff.redact import redact
+from tideover.redact import redact
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 

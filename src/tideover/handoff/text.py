@@ -2,7 +2,7 @@
 
 import re
 
-from tideover.handoff.redact import redact
+from tideover.redact import redact
 
 CUT = " […] "
 
