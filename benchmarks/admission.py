@@ -76,6 +76,9 @@ class Tideover:
 
     def reset(self):
         self.budget.waiters.clear()
+        self.budget.seats.clear()
+        self.budget.answers.clear()
+        self.conversations.clear()
 
 
 @dataclass
@@ -174,8 +177,6 @@ def simulate(make_guard, seed, windows):
         for window in range(WINDOWS_PER_ACCOUNT):
             agents = round(MOST_AGENTS ** random.random())
             workers = [Worker(f"{seed} {account} {window} {agent}", agent == 0) for agent in range(agents)]
-            if isinstance(guard, Tideover):
-                guard.conversations.clear()
             drift = skewed(random, 1, 0.2, 2)
             outcomes.append(Window(guard, provider, workers, drift, now=(window + 1) * WINDOW).run())
     return outcomes

@@ -59,7 +59,7 @@ class Worker:
 
     def step(self, now: float) -> Step:
         random = self.random
-        growth, output = int(skewed(random, 900, 1.3, 50_000)), int(skewed(random, 350, 1.2, 32_000))
+        growth, output = int(skewed(random, 975, 1.0, 50_000)), int(skewed(random, 340, 0.9, 32_000))
         cached = self.context if now < self.cold_at else 0
         tokens = Tokens(3, self.context + growth - cached, cached, output)
         seconds = 2 + output / 60

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tideover.guard import context, notices, outlook, prompts, sensing, stop
+from tideover.guard import context, notices, outlook, prompts, sensing, signals, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.admission import WALL, Verdict, decide
@@ -11,6 +11,7 @@ from tideover.quota.readings import Reading
 
 PRIORITIES = {"low": -1, "normal": 0, "high": 1}
 BRIEF_SEAT = 15  # for a request that another tool call, or a permission prompt, may put off for long
+PROMPT_QUEUED = 0.5  # time for a client to attach a prompt to the held request, once the prompt's hook has answered
 DOUBT_BEFORE_STOP = 150  # time for a probe to overturn our own reckoning
 WRAP_UP_REQUESTS = 2
 WRAP_UP_POINTS = 1  # readings move in whole points, so a smaller reserve could be jumped over
@@ -74,12 +75,10 @@ def fits(visit: Visit) -> bool:
 
 def _request(visit: Visit) -> Request:
     event, settings, agent = visit.event, visit.settings, visit.agent
-    key, model, units = agent.key, agent.model or visit.main.model, agent.conversation.next_units(visit.now)
+    key, model, units = agent.key, agent.model or visit.main.model, sensing.next_units(visit, agent, visit.now)
     if event.kind == "launch":
         key, model = f"{visit.session.id} launch {agent.id}:{event.call}", event.model or model
         units = agent.conversation.offspring_units()
-    elif not agent.conversation.context:
-        units = visit.main.conversation.offspring_units()
     lines = settings.thresholds_five_hour_pause, settings.thresholds_seven_day_pause
     priority = PRIORITIES[settings.priority]
     return Request(key, model, units, *lines, priority, settings.pace_enabled, settings.projection_enabled)
@@ -105,15 +104,16 @@ def _serve_person(visit: Visit, request: Request, since: float, held_for: Readin
     if verdict.kind != "go":
         return _wait_or_stop(visit, Wait(whole, verdict), since, held_for)
     usual = decide(visit.budget, request, since, visit.now)
-    # Typed during a hold, it joins the held request and sends none of its own.
-    joins = request.agent in visit.budget.waiters and not held_for
-    reply = _go(visit, None if joins else request)
+    reply = _go(visit, request)
+    if request.agent in visit.budget.waiters and not held_for:  # typed during a hold, it goes with the held request
+        visit.budget.seat(request, visit.event.pid, visit.now + PROMPT_QUEUED)
+        signals.wake_holders(visit.paths)
     if usual.kind != "pause" or usual.reading is None:
         return reply
     state = outlook.describe(visit.store, visit.account.id, usual.reading, visit.settings, visit.now)
     fate = "stopped" if stop.reason(visit, usual.reading) else "paused"
-    outcome = "Your prompt waits with the paused agent" if joins else f"You get a reply, but further work is {fate}"
-    return reply._replace(notice=f"tideover: {state}. {outcome}; {notices.release_hint(visit)}.")
+    hint = notices.release_hint(visit)
+    return reply._replace(notice=f"tideover: {state}. You get a reply, but further work is {fate}; {hint}.")
 
 
 def _against_reserve(visit: Visit, request: Request, since: float, held_for: Reading | None) -> Verdict | None:
@@ -149,9 +149,9 @@ def _wait_or_stop(visit: Visit, wait: Wait, since: float, held_for: Reading | No
     return stop.now(visit, reading)
 
 
-def _go(visit: Visit, request: Request | None) -> Reply:
+def _go(visit: Visit, request: Request) -> Reply:
     event, session = visit.event, visit.session
-    if request and visit.metered:
+    if visit.metered:
         brief = event.kind == "launch" or (event.call and visit.agent.calls)
         visit.budget.seat(request, event.pid, visit.now, BRIEF_SEAT if brief else SEAT_TIMEOUT)
     session.state = "working"

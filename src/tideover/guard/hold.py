@@ -63,16 +63,20 @@ class Hold:
 
     def _attempt(self, visit: Visit) -> Reply | float:
         """The answer, or when to try again."""
+        seat = visit.budget.seats.get(self.place)  # taken for us by a prompt typed meanwhile
         outcome = gate.attempt(visit, self.since, self.held_for)
         if isinstance(outcome, gate.Wait) and visit.now - self.since >= visit.event.patience:
             outcome = self._out_of_patience(visit, outcome)
         if isinstance(outcome, gate.Wait):
             again = self._queue(visit, outcome)
+            if seat and seat.at > visit.now:
+                again = min(again, seat.at)
             lease.review(visit)
             return min(again, self.since + visit.event.patience)
         self._leave(visit)
         if self.held_for and not outcome.stop:
-            self.ending = _record_waking(visit, self.held_for)
+            prompted = seat and seat.at > self.since and visit.guarded and not visit.event.agent
+            self.ending = "the user has sent a prompt" if prompted else _record_waking(visit, self.held_for)
         lease.review(visit)
         return outcome
 

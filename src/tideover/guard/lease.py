@@ -1,6 +1,6 @@
 """Leases: far from the line, a session's steps skip Python altogether."""
 
-from tideover.guard import notices, signals
+from tideover.guard import notices, sensing, signals
 from tideover.guard.visit import Visit
 from tideover.quota.admission import has_room
 from tideover.quota.budget import SEAT_TIMEOUT, Lease, Seat
@@ -40,9 +40,7 @@ def _needs_python(visit: Visit) -> bool:
 
 
 def _next_spend(visit: Visit, agent: Agent, at: float) -> Spend:
-    conversation = agent.conversation
-    units = conversation.next_units(at) if conversation.context else visit.main.conversation.offspring_units()
-    return Spend(agent.model or visit.main.model, units)
+    return Spend(agent.model or visit.main.model, sensing.next_units(visit, agent, at))
 
 
 def _revoke(visit: Visit, session: str, working: list[Agent]) -> None:

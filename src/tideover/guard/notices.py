@@ -39,7 +39,7 @@ def status_line(visit: Visit) -> str:
         waiter = max(paused, key=lambda waiter: waiter.resumes_at)
         limit = wording.limit(visit.budget.meters[waiter.window].reading)
         parts.append(f"paused for the {limit} until {wording.when(waiter.resumes_at, visit.now)}")
-        parts.append(release_hint(visit))
+        parts.append(f"`tideover release {visit.session.id[:8]}` goes on now")
     return " · ".join(parts)
 
 
@@ -69,7 +69,7 @@ def _staleness(visit: Visit) -> str:
     meter = max(visit.budget.current(visit.now), key=lambda meter: meter.reading.at, default=None)
     if meter is None or not visit.settings.staleness_enabled:
         return ""
-    unread = sum(spend.requests for spend in meter.unread.values())
+    unread = sum(spend.requests for spend in meter.unread())
     if meter.reading.age(visit.now) <= visit.settings.staleness_max_age_sec or unread < STALE_AFTER_REQUESTS:
         return ""
     taken = wording.clock(meter.reading.at, visit.now)

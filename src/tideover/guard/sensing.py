@@ -38,6 +38,13 @@ def catch_up(visit: Visit) -> None:
         _observe(visit, progress.readings)
 
 
+def next_units(visit: Visit, agent: Agent, at: float) -> float:
+    """What an agent's next request would take, if it were sent then."""
+    if agent.conversation.context:
+        return agent.conversation.next_units(at)
+    return visit.main.conversation.offspring_units() if agent.id else visit.budget.opening
+
+
 def take_report(visit: Visit) -> None:
     """Merge the readings that the event carries."""
     session, event = visit.session, visit.event
@@ -99,6 +106,8 @@ def _book(visit: Visit, agent: Agent, response: Response) -> None:
         agent.calls = [*agent.calls, *response.calls]
     else:
         spend = Spend(response.model, units)
+        if agent.offset >= 0 and not (agent.id or agent.conversation.context):
+            visit.budget.opened(units)
         agent.calls, agent.answer_units = response.calls, 0
         agent.past = agent.conversation.after(response.tokens, at, response.cache_life)
     agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), response.model

@@ -1,16 +1,18 @@
 """May this request be sent?
 
 It may if, in every window that counts it, the expected level stays under the pause line and a
-pessimistic one stays under the wall.
+pessimistic one stays near it.
 """
 
 from typing import Literal, NamedTuple
 
 from tideover.quota.budget import Budget, Request
+from tideover.quota.cost import ROUNDING
 from tideover.quota.meter import Meter, Spend
 from tideover.quota.readings import Reading
 
 WALL = 100
+OVERRUN = 2  # how far past the line bad luck may take the meter
 OWN_RISK = 1.5  # how far a request may overrun its estimate
 CROWD_RISK = 2.0  # requests in flight also hide one another from the readings
 FRESH_WINDOW = 5
@@ -60,7 +62,7 @@ def has_room(budget: Budget, upcoming: list[Spend], line: float, now: float) -> 
     if not current or any(read_at < meter.reading.resets_at <= now for meter in budget.meters.values()):
         return False
     return all(
-        budget.level(meter, now) + meter.lag(now) + LEASE_ROUNDS * meter.cost(upcoming) + LEASE_MARGIN <= line
+        budget.level(meter, now) + meter.lag() + LEASE_ROUNDS * meter.cost(upcoming) + LEASE_MARGIN <= line
         for meter in current
         if meter.cost(upcoming)
     )
@@ -89,7 +91,7 @@ def _pause(budget: Budget, meter: Meter, request: Request, now: float) -> Verdic
     pause = Verdict("pause", reading, reading.resets_at)
     if not request.projected:
         return pause if reading.used >= line else None
-    own, level, lag = meter.cost([request.spend]), budget.level(meter, now), meter.lag(now)
+    own, level, lag = meter.cost([request.spend]), budget.level(meter, now), meter.lag()
     # Waiting cannot help a request that is dearer than a whole window.
     if _fits(level, lag, own, 0, line) or level + lag < min(FRESH_WINDOW, line):
         return None
@@ -101,11 +103,12 @@ def _crowded_out(budget: Budget, meter: Meter, request: Request, others: list[Sp
     # With no reading since a reset, the level is our own reckoning and nothing could ever correct it.
     level = min(budget.level(meter, now), WALL / 2) if meter.reading.expired(now) else budget.level(meter, now)
     own = meter.cost([request.spend])
-    return crowd > 0 and not _fits(level, meter.lag(now), own, crowd, request.line(meter.reading))
+    return crowd > 0 and not _fits(level, meter.lag(), own, crowd, request.line(meter.reading))
 
 
 def _fits(level: float, lag: float, own: float, crowd: float, line: float) -> bool:
-    return level + crowd + own <= line and level + lag + CROWD_RISK * crowd + OWN_RISK * own <= WALL
+    doubt = ROUNDING + OWN_RISK * own if line < WALL else own
+    return level + crowd + own <= line and level + lag + CROWD_RISK * crowd + doubt <= min(WALL, line + OVERRUN)
 
 
 def _awaits_scout(meter: Meter, others_first: bool, now: float) -> bool:

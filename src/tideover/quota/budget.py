@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tideover.quota.meter import Meter, Spend
+from tideover.quota.meter import Booking, Meter, Spend
 from tideover.quota.readings import Reading, plausible, supersedes
 
 SEAT_TIMEOUT = 180
@@ -40,6 +40,7 @@ class Seat(NamedTuple):
 class Answer(NamedTuple):
     spend: Spend
     at: float
+    sent: float
     presumed: bool = False  # the agent has moved on, but its transcript has not yet said what was spent
 
 
@@ -69,6 +70,7 @@ class Budget:
         self.probed_at = 0.0
         self.probe_failures = 0
         self.paid_extra = False
+        self.opening = 0.0  # the units that a new session's first request usually takes
 
     def observe(self, reading: Reading, prior: float, now: float) -> bool:
         """Merge a reading, and say whether it was believed."""
@@ -96,6 +98,9 @@ class Budget:
         presumed = (answer.spend for answer in self.answers.values() if answer.presumed and answer.at > read_at)
         return meter.level(now) + meter.cost(presumed)
 
+    def opened(self, units: float) -> None:
+        self.opening = (3 * self.opening + units) / 4 if self.opening else units
+
     def seat(self, request: Request, pid: int, now: float, timeout: float = SEAT_TIMEOUT) -> None:
         self.seats[request.agent] = Seat(request.spend, now, now + timeout, pid)
         for meter in self.meters.values():
@@ -103,15 +108,20 @@ class Budget:
 
     def answered(self, agent: str, spend: Spend, at: float) -> None:
         """Book what a request really cost, in place of its seat or of our presumption."""
+        last = self.answers.get(agent)
         if agent in self.seats and self.seats[agent].at <= at and spend.requests:
-            del self.seats[agent]
-        self.answers[agent] = Answer(spend, at)
-        self._book(spend, at)
+            sent = self.seats.pop(agent).at
+        elif last:  # a request with no seat was sent some time after the last answer
+            sent = last.sent if last.presumed or not spend.requests else last.at
+        else:
+            sent = at - JUST_ANSWERED
+        self.answers[agent] = Answer(spend, at, sent)
+        self._book(self.answers[agent])
 
     def presume_answered(self, agent: str, now: float) -> None:
         if seat := self.seats.pop(agent, None):
             self._settle(agent)
-            self.answers[agent] = Answer(seat.spend, now, presumed=True)
+            self.answers[agent] = Answer(seat.spend, now, seat.at, presumed=True)
 
     def expire(self, alive: Callable[[int], bool], now: float) -> None:
         """Drop what belongs to dead processes, or is too old, or is dated after a clock that jumped back."""
@@ -126,8 +136,8 @@ class Budget:
         """A presumption that no transcript corrected stands."""
         answer = self.answers.pop(agent, None)
         if answer and answer.presumed:
-            self._book(answer.spend, answer.at)
+            self._book(answer)
 
-    def _book(self, spend: Spend, at: float) -> None:
+    def _book(self, answer: Answer) -> None:
         for meter in self.meters.values():
-            meter.spent(spend, at)
+            meter.spent(Booking(answer.spend, answer.at, min(answer.sent, answer.at - 1e-3)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from tideover.quota.budget import Answer, Budget, Lease, Request, Seat, Waiter
 from tideover.quota.cost import Rate
-from tideover.quota.meter import Meter, Spend
+from tideover.quota.meter import Booking, Meter, Spend
 from tideover.quota.readings import Reading
 
 
@@ -30,6 +30,5 @@ def _meter(stored: dict[str, Any]) -> Meter:
     meter = Meter(reading, stored["prior"])
     vars(meter).update(stored)
     meter.rates = {model: Rate(*rate) for model, rate in stored["rates"].items()}
-    meter.unread = {model: Spend(*spend) for model, spend in stored["unread"].items()}
-    meter.recent = {model: Spend(*spend) for model, spend in stored["recent"].items()}
+    meter.pending = [Booking(Spend(*spend), *rest) for spend, *rest in stored["pending"]]
     return meter

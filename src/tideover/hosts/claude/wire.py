@@ -14,7 +14,7 @@ from tideover.hosts.wire import Env, Event, Kind, Output, Reply
 from tideover.quota.readings import WEEK
 
 PROFILE_VARIABLES = ("CLAUDE_CONFIG_DIR",)
-RELEASE_HINT = "type force-continue, or run `tideover release {session}`"
+RELEASE_HINT = "type /tideover release, or run `tideover release {session}`"
 
 KINDS: dict[str, Kind] = {
     "SessionStart": "start",
