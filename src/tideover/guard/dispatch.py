@@ -63,5 +63,6 @@ HANDLERS = {
     "turn_end": endings.turn_ended,
     "agent_end": endings.agent_ended,
     "failure": endings.failed,
+    "interrupt": endings.failed,
     "end": endings.session_ended,
 }

@@ -13,6 +13,18 @@ class Usage(NamedTuple):
     paid_extra: bool = False
 
 
+class Revival(NamedTuple):
+    """A session to continue with nobody there."""
+
+    session: str
+    transcript: str
+    prompt: str
+    permission_mode: str  # as its events last gave it. It must get no more than this
+    options: tuple[str, ...]  # see `Event.options`
+    may_bypass: bool  # false: a mode that skips approvals or the sandbox is dropped
+    max_turns: int  # 0 is no cap. The guard counts steps too, so a client with no such option leaves it out
+
+
 class Client(Protocol):
     PROGRAM: str
     SHELL_VARIABLES: tuple[str, ...]  # any of these marks a shell that the agent itself runs
@@ -24,3 +36,9 @@ class Client(Protocol):
         """An empty prompt only opens the session."""
 
     def fresh_arguments(self, prompt: str, headless: bool) -> list[str]: ...
+
+    def revive_arguments(self, revival: Revival) -> list[str]:
+        """A headless run of the session as itself. Empty if the client cannot do that within these limits."""
+
+    def wake_arguments(self, session: str, prompt: str) -> list[str]:
+        """Gives a prompt to a session that is open and idle. Needed only where an event's `wake_by` is "command"."""

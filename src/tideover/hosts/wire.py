@@ -19,10 +19,20 @@ Kind = Literal[
     "turn_end",
     "agent_end",  # a subagent has finished
     "failure",  # a request failed for good, which ends its agent's turn
+    "interrupt",  # a person has broken off the turn
     "end",  # the session closes
     "usage",  # the client reports readings
     "command",  # the user typed one of our slash commands
 ]
+
+
+class Wall(NamedTuple):
+    """A refusal for lack of quota. A passing throttle is none. `limit_messages.wall` makes one from prose."""
+
+    resets_at: float = 0  # 0 if the refusal does not say
+    window: str = ""  # named as its readings are, if the refusal says which
+    exact: bool = False  # the time comes from a field and not from prose
+    cap: bool = False  # a limit on spending, which waiting does not lift
 
 
 class Event(NamedTuple):
@@ -46,6 +56,13 @@ class Event(NamedTuple):
     readings: tuple[Reading, ...] = ()
     activity: str = ""  # changes whenever the client has had a response
     pushed: bool = False  # readings arrive this way for every agent, so they can revoke a lease in time
+    wall: Wall | None = None  # of a failure
+    # Of a failure: how the idle client can be given a new turn. With "reply" the hook runs in the background and may
+    # wait, and the reply's `context` is the prompt. With "command", `Client.wake_arguments` delivers it.
+    wake_by: Literal["", "reply", "command"] = ""
+    continues_within: float = 0  # of a failure: the client goes on by itself after a reset that is this near
+    deliberate: bool = False  # of an end: it was asked for, and is no hang-up or shutdown
+    options: tuple[str, ...] = ()  # of a start: the client's arguments that limit it, which a revive must repeat
 
 
 class Reply(NamedTuple):
@@ -88,6 +105,8 @@ class Progress(NamedTuple):
     readings: tuple[Reading, ...] = ()
     compacted: bool = False
     awaiting: bool | None = None  # whether the last word is a prompt or a result, so that a request is due
+    # What the last word says of the turn, if anything was said: "open" unless it broke off. A hook may never tell.
+    turn: Literal["open", "interrupted", "failed"] | Wall | None = None
 
 
 class Wire(Protocol):
