@@ -73,6 +73,7 @@ def _self_signed_certificate(sandbox, hostname):
         *("openssl", "req", "-x509", "-nodes", "-days", "2"),
         *("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"),
         *("-subj", "/CN=mock", "-addext", f"subjectAltName=DNS:{hostname}"),
+        *("-addext", "basicConstraints=critical,CA:FALSE"),  # rustls refuses a server that is its own authority
         *("-keyout", key, "-out", certificate),
     )
     return certificate, key

@@ -1,0 +1,1 @@
+"""Codex on the rig."""
