@@ -3,6 +3,8 @@
 import os
 import sys
 
+SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "cmd", "powershell", "pwsh")
+
 
 def alive(pid: int) -> bool:
     """A pid of 0 means that the host did not tell us, so nothing says that it died."""
@@ -35,6 +37,55 @@ def birth(pid: int) -> str:
         return "" if process.status() == psutil.STATUS_ZOMBIE else f"{process.create_time():.0f}"
     except psutil.Error:
         return ""
+
+
+def command_line(pid: int) -> list[str]:
+    """Empty if the process has ended."""
+    return _describe(pid)[1]
+
+
+def caller() -> int:
+    """The program that ran this one, past any shells between: a hook's client, where that does not give its pid."""
+    pid = os.getppid()
+    while True:
+        parent, argv = _describe(pid)
+        if not argv or not _only_launches(argv):
+            return pid
+        pid = parent
+
+
+def _only_launches(argv: list[str]) -> bool:
+    name = os.path.basename(argv[0]).lower().removesuffix(".exe").lstrip("-")
+    # On Windows, a virtual environment's python starts the real one with the same arguments.
+    return name in SHELLS or argv[1:] == sys.orig_argv[1:]
+
+
+def _describe(pid: int) -> tuple[int, list[str]]:
+    """Its parent and its arguments."""
+    if sys.platform == "linux":
+        try:
+            with open(f"/proc/{pid}/stat", "rb") as stat, open(f"/proc/{pid}/cmdline", "rb") as arguments:
+                return int(stat.read().rpartition(b")")[2].split()[1]), os.fsdecode(arguments.read()).split("\0")[:-1]
+        except OSError:
+            return 0, []
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return process.ppid(), process.cmdline()
+    except psutil.Error:
+        return 0, []
+
+
+def print_for(pid: int, text: str) -> None:
+    """Write to another process's standard error. Only Linux allows it, and not to a socket."""
+    try:
+        with open(f"/proc/{pid}/fd/2", "a", encoding="utf-8") as stream:
+            # In a plain file its last words will overwrite ours, so they are given room.
+            room = " " * 200 + "\n" if stream.seekable() and not stream.isatty() else ""
+            stream.write(f"{room}{text}\n")
+    except OSError:
+        pass
 
 
 def detach(argv: list[str], stdin: bytes = b"") -> None:

@@ -1,6 +1,6 @@
 """Which part of the guard answers which event."""
 
-from tideover.guard import commands, context, endings, lease, notices, outlook, phrases, sensing
+from tideover.guard import asides, commands, context, endings, lease, notices, outlook, phrases, sensing
 from tideover.guard.hold import Hold
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
@@ -15,7 +15,12 @@ def handle(call: Call) -> Reply:
         with visiting(call) as visit:
             sensing.catch_up(visit)
             reply = HANDLERS[call.event.kind](visit)
-    return endings.follow_through(call, reply)
+    reply = endings.follow_through(call, reply)
+    while call.event.deaf and reply.stop:
+        reply = endings.follow_through(call, Hold(call).run()) if endings.outlast_stop(call) else Reply()
+    if call.event.deaf and (reply.notice or reply.context) and not call.event.agent:
+        asides.keep(call, reply)
+    return reply
 
 
 def _request(call: Call) -> Reply:
@@ -59,6 +64,7 @@ def _command(visit: Visit) -> Reply:
 HANDLERS = {
     "start": _start,
     "usage": _usage,
+    "aside": asides.speak,
     "command": _command,
     "turn_end": endings.turn_ended,
     "agent_end": endings.agent_ended,

@@ -3,7 +3,8 @@
 import os
 import time
 
-from tideover.guard import context, gate, hold, prompts, sensing, signals, stop
+from tideover import processes
+from tideover.guard import asides, context, gate, hold, prompts, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 from tideover.quota.readings import DAY
@@ -24,7 +25,10 @@ def agent_ended(visit: Visit) -> Reply:
 def failed(visit: Visit) -> Reply:
     visit.budget.seats.pop(visit.agent.key, None)
     agent_ended(visit)
-    if not visit.event.agent:
+    if visit.agent.turn and visit.agent.turn == visit.event.turn:
+        visit.agent.turn = ""
+        signals.wake_holders(visit.paths)
+    if not visit.event.agent and visit.session.state != "stopped":
         visit.session.state = "idle"
     return Reply()
 
@@ -34,6 +38,7 @@ def turn_ended(visit: Visit) -> Reply:
     agent_ended(visit)
     if visit.event.scheduled is not None:
         session.scheduled = [prompt[: prompts.SCHEDULED_OPENING] for prompt in visit.event.scheduled]
+    unsaid, session.foretold = asides.last_words(visit), 0
     stop.lapse(visit)
     if session.stop_reason:
         return stop.now(visit)
@@ -46,7 +51,7 @@ def turn_ended(visit: Visit) -> Reply:
         return Reply(context=request)
     if not visit.subagents():
         session.state, session.unfinished = "idle", False
-    return Reply()
+    return Reply(notice=unsaid)
 
 
 def session_ended(visit: Visit) -> Reply:
@@ -58,6 +63,7 @@ def session_ended(visit: Visit) -> Reply:
     visit.budget.leases.pop(session.id, None)
     signals.revoke_lease(visit.paths, session.id)
     signals.clear_banner(visit.paths, session.id)
+    signals.withdraw_aside(visit.paths, visit.event.pid, session.id)
     tidying = history.Happening(visit.now, "tidy", "", "", "", "")
     if not visit.call.env.get("TIDEOVER_SANDBOX") and history.record(visit.store, f"tidy {visit.now // DAY}", tidying):
         visit.later("tidy")
@@ -70,7 +76,7 @@ def session_ended(visit: Visit) -> Reply:
 def follow_through(call: Call, reply: Reply) -> Reply:
     """The slow part of an answer, done with the store unlocked."""
     event = call.event
-    if event.agent or event.kind == "end":
+    if event.kind == "end" or (event.agent and not (event.deaf and reply.stop and _ends_the_session(call))):
         return reply
     if reply.stop:
         from tideover.guard import handoffs
@@ -79,10 +85,49 @@ def follow_through(call: Call, reply: Reply) -> Reply:
             _drain(call)
         handoffs.save_or_log(call)
         if not event.attended and event.pid:
-            _signal(call)
+            _signal(call, reply.stop)
     elif event.kind == "turn_end" and event.background and not reply.context:
         _keep_client_waiting(call)
     return reply
+
+
+def outlast_stop(call: Call) -> bool:
+    """A deaf hook cannot end the turn, so it stays until the stop is over. False if the guard was switched off."""
+    with visiting(call) as visit:
+        whole_session = bool(visit.session.stop_reason)
+        reset = min((meter.reading.resets_at for meter in visit.budget.current(visit.now)), default=0)
+    while True:
+        wakes = signals.wake_count(call.paths)
+        with visiting(call) as visit:
+            hold.leave_if_turn_is_gone(visit)
+            taken_over = bool(visit.session.successor)
+            if not taken_over:
+                stop.lapse(visit)
+                if not visit.session.stop_reason and (whole_session or not visit.guarded or visit.now >= reset):
+                    return True
+        # Not even the off switch sets two agents to work on one job.
+        if not hold.sleep(call, time.time() + hold.LOOK_AGAIN, wakes, even_if_off=taken_over):
+            return False
+
+
+def _ends_the_session(call: Call) -> bool:
+    """A subagent that cannot be stopped keeps its parent waiting. Once nobody works, one of them stops them all."""
+    while True:
+        with visiting(call) as visit:
+            hold.leave_if_turn_is_gone(visit)
+            sensing.catch_up(visit)
+            if visit.session.state == "stopped" and not visit.main.active:
+                return False
+            is_stopped = visit.guarded and call.event.agent in visit.session.stopped_agents
+            if not (is_stopped or visit.session.successor):
+                return False
+            if not any(agent.active and not agent.delegating for agent in [visit.main, *visit.subagents()]):
+                visit.session.state, visit.main.active = "stopped", False
+                if meter := visit.budget.meters.get(visit.session.stop_window):
+                    visit.announce("stop", meter.reading, visit.session.stop_reason)
+                return True
+        if not hold.sleep(call, time.time() + 1, signals.wake_count(call.paths)):
+            return False
 
 
 def _drain(call: Call) -> None:
@@ -90,17 +135,19 @@ def _drain(call: Call) -> None:
     deadline = time.time() + DRAIN_SECONDS
     while time.time() < deadline:
         with visiting(call) as visit:
-            if not visit.subagents():
+            if all(agent.delegating for agent in visit.subagents()):
                 return
             signals.wake_holders(call.paths)
         if not hold.sleep(call, time.time() + 0.5, signals.wake_count(call.paths)):
             return
 
 
-def _signal(call: Call) -> None:
+def _signal(call: Call, why: str) -> None:
     """Every answer that ends a headless run lets it exit 0. Only a signal does not."""
     import signal
 
+    if call.event.hides_stop:
+        processes.print_for(call.event.pid, why)
     os.kill(call.event.pid, signal.SIGTERM)
     hold.sleep(call, time.time() + SIGNAL_GRACE, signals.wake_count(call.paths))
 

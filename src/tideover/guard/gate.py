@@ -13,6 +13,7 @@ PRIORITIES = {"low": -1, "normal": 0, "high": 1}
 BRIEF_SEAT = 15  # for a request that another tool call, or a permission prompt, may put off for long
 PROMPT_QUEUED = 0.5  # time for a client to attach a prompt to the held request, once the prompt's hook has answered
 DOUBT_BEFORE_STOP = 150  # time for a probe to overturn our own reckoning
+FORESIGHT = 2  # how many requests ahead a pause is told of, where it cannot be shown once it has begun
 WRAP_UP_REQUESTS = 2
 WRAP_UP_POINTS = 1  # readings move in whole points, so a smaller reserve could be jumped over
 
@@ -26,7 +27,11 @@ def arrive(visit: Visit) -> None:
     """An agent that asks again has had its last request answered, unless it is still in the same batch of calls."""
     agent, event, budget = visit.agent, visit.event, visit.budget
     agent.active = visit.session.prompted = True
+    agent.turn, agent.delegating = event.turn, False
     budget.seats.pop(agent.unseated_key, None)
+    agent.admitted = agent.admitted and event.kind != "prompt" and agent.key in budget.seats
+    if agent.admitted:
+        return
     if event.kind == "step" and event.call in agent.calls:
         budget.seats.pop(agent.key, None)
         agent.calls = [call for call in agent.calls if call != event.call]
@@ -44,6 +49,9 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
     if session.successor:
         return stop.handed_over(visit)
     stop.lapse(visit)
+    if visit.agent.admitted and visit.event.kind == "step":
+        visit.agent.admitted = False
+        return Reply()
     if not visit.guarded or _has_seat(visit, request, since):
         return _go(visit, request)
     if prompts.typed(visit):
@@ -71,6 +79,18 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
 def fits(visit: Visit) -> bool:
     """Whether one more request of this agent could go right now."""
     return not visit.guarded or decide(visit.budget, _request(visit), visit.now, visit.now).kind == "go"
+
+
+def about_to_pause(visit: Visit, requests: int = FORESIGHT) -> Reading | None:
+    """The window that will keep back one of this agent's next few requests, unless the turn has been told of it."""
+    request = _request(visit)
+    request = request._replace(
+        units=request.units * requests, short_line=request.short_line - 1, long_line=request.long_line - 1
+    )
+    verdict = decide(visit.budget, request, visit.now, visit.now)
+    if not (visit.guarded and visit.event.attended) or verdict.kind != "pause" or verdict.reading is None:
+        return None
+    return None if abs(verdict.reading.resets_at - visit.session.foretold) < 300 else verdict.reading
 
 
 def _request(visit: Visit) -> Request:
@@ -137,7 +157,7 @@ def _wait_or_stop(visit: Visit, wait: Wait, since: float, held_for: Reading | No
     verdict, reading = wait.verdict, wait.verdict.reading
     if verdict.kind != "pause" or reading is None:
         return wait
-    sensing.probe_if_due(visit, sensing.PROBE_IN_DOUBT if verdict.doubtful else sensing.PROBE_WHILE_HELD)
+    sensing.probe_if_due(visit, visit.account.probe_gap if verdict.doubtful else sensing.PROBE_WHILE_HELD)
     # A hold that has begun is seen through, even if the clock is set back meanwhile.
     promised = held_for is not None and held_for.resets_at == reading.resets_at
     if promised or not (visit.session.stop_reason or stop.reason(visit, reading)):
@@ -154,11 +174,13 @@ def _go(visit: Visit, request: Request) -> Reply:
     if visit.metered:
         brief = event.kind == "launch" or (event.call and visit.agent.calls)
         visit.budget.seat(request, event.pid, visit.now, BRIEF_SEAT if brief else SEAT_TIMEOUT)
-    session.state = "working"
+    session.state, visit.agent.admitted = "working", event.asks_again
     prompts.stop_waiting(visit)
     sensing.probe_routinely(visit)
     context.watch(visit)
     if event.agent or event.kind not in ("prompt", "step"):
         return Reply()
+    if (event.deaf or event.asks_again) and about_to_pause(visit, FORESIGHT + 2):
+        signals.ask_for_aside(visit.paths, event.pid, session.id)
     told = " ".join(f"tideover: {notice}" for notice in notices.collect(visit))
     return Reply(notice=told, context=stop.aftermath(visit))

@@ -53,6 +53,7 @@ class Hold:
                     return self._with_news(Reply(), "the guard was switched off")
                 wakes = signals.wake_count(self.call.paths)
                 with visiting(self.call) as visit:
+                    leave_if_turn_is_gone(visit)
                     sensing.catch_up(visit)
                     outcome = self._attempt(visit)
         finally:
@@ -128,13 +129,16 @@ class Hold:
     def _leave(self, visit: Visit) -> None:
         if not self.place:
             return
-        visit.budget.waiters.pop(self.place, None)
+        if visit.agent.turn in (visit.event.turn, ""):  # or the place is a later turn's
+            visit.budget.waiters.pop(self.place, None)
         self.place = ""
         if not any(waiter.session == visit.session.id for waiter in visit.budget.waiters.values()):
             signals.clear_banner(visit.paths, visit.session.id)
 
     def _abandon(self, visit: Visit) -> None:
         self._leave(visit)
+        if visit.agent.turn != visit.event.turn:
+            return
         if visit.session.running() and not os.path.exists(visit.paths.off_switch):  # the user cancelled
             visit.agent.active = False
             prompts.stop_waiting(visit)
@@ -162,11 +166,17 @@ class Hold:
         )
 
 
-def sleep(call: Call, until: float, wakes: int) -> bool:
+def leave_if_turn_is_gone(visit: Visit) -> None:
+    """A client can give up a turn and leave its hook running."""
+    if visit.agent.turn != visit.event.turn:
+        sys.exit(0)
+
+
+def sleep(call: Call, until: float, wakes: int, *, even_if_off: bool = False) -> bool:
     """Sleep in short steps against the wall clock, which a suspend does not stop. False if the guard is off."""
     started, parent, client = time.time(), os.getppid(), call.event.pid
     birth = processes.birth(client) if client else ""
-    while not os.path.exists(call.paths.off_switch):
+    while even_if_off or not os.path.exists(call.paths.off_switch):
         if os.getppid() != parent or (client and (not birth or processes.birth(client) != birth)):
             sys.exit(0)  # a killed client sends no signal
         now = time.time()

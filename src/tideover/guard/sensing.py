@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tideover.guard import signals
+from tideover.guard import outlook, signals
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Response
 from tideover.paths import Paths
@@ -15,7 +15,7 @@ from tideover.store.records import Agent
 
 PROBE_ROUTINELY = 300
 PROBE_WHILE_HELD = 180
-PROBE_IN_DOUBT = 75  # any sooner, and the client would answer from its cache
+PROBE_IN_DOUBT = 75  # a reading older than this may have stopped coming
 PROBE_BACKOFF = 120
 
 
@@ -33,9 +33,13 @@ def catch_up(visit: Visit) -> None:
             agent.past = agent.conversation._replace(context=1, cached=0)
         if progress.awaiting is not None:
             agent.awaiting = progress.awaiting
+        if progress.delegating is not None:
+            agent.delegating = progress.delegating
+        if agent is visit.main:
+            visit.session.context_window = progress.context_window or visit.session.context_window
         agent.offset = progress.offset
         visit.store.save_agent(agent)
-        _observe(visit, progress.readings)
+        _observe(visit, [reading._replace(at=reading.at or agent.answered_at) for reading in progress.readings])
 
 
 def next_units(visit: Visit, agent: Agent, at: float) -> float:
@@ -64,6 +68,8 @@ def observe(
     for reading in readings:
         meter = budget.meters.get(reading.name)
         before = meter and meter.reading
+        if before and reading.at < before.at <= now:  # it reached us late, so it can raise the meter but not lower it
+            reading = reading._replace(fresh=False)
         if not budget.observe(reading, prior, now):
             continue
         if not before or before.used != reading.used:
@@ -86,7 +92,22 @@ def probe_if_due(visit: Visit, interval: float) -> None:
 
 def probe_routinely(visit: Visit) -> None:
     ages = [meter.reading.age(visit.now) for meter in visit.budget.current(visit.now)]
-    probe_if_due(visit, PROBE_ROUTINELY if ages and min(ages) < PROBE_IN_DOUBT else PROBE_IN_DOUBT * 2)
+    if _reckoning_runs_ahead(visit):
+        probe_if_due(visit, visit.account.probe_gap)
+    else:
+        probe_if_due(visit, PROBE_ROUTINELY if ages and min(ages) < PROBE_IN_DOUBT else PROBE_IN_DOUBT * 2)
+
+
+def _reckoning_runs_ahead(visit: Visit) -> bool:
+    """Whether, past the first warning, spending that no reading has shown has used a third of what was left."""
+    for meter in visit.budget.meters.values():
+        reading, line = meter.reading, outlook.pause_line(visit.settings, meter.reading)
+        if len(meter.unread()) < 2:  # the reading for one response may still be on its way
+            continue
+        level, warning = meter.level(visit.now), min(outlook.warn_levels(visit.settings, reading), default=0)
+        if reading.expired(visit.now) or (level >= min(warning, line - 10) and 3 * level >= line + 2 * reading.used):
+            return True
+    return False
 
 
 def _observe(visit: Visit, readings: Iterable[Reading]) -> None:
@@ -100,17 +121,17 @@ def _recent(visit: Visit) -> bool:
 
 
 def _book(visit: Visit, agent: Agent, response: Response) -> None:
-    at, units = min(response.at, visit.now), response.tokens.units
+    at, units, model = min(response.at, visit.now), response.tokens.units, response.model or agent.model
     if response.id == agent.answer:  # more rows of a response that is already booked
-        spend = Spend(response.model, max(0, units - agent.answer_units), 0)
+        spend = Spend(model, max(0, units - agent.answer_units), 0)
         agent.calls = [*agent.calls, *response.calls]
     else:
-        spend = Spend(response.model, units)
+        spend = Spend(model, units)
         if agent.offset >= 0 and not (agent.id or agent.conversation.context):
             visit.budget.opened(units)
-        agent.calls, agent.answer_units = response.calls, 0
+        agent.calls, agent.answer_units, agent.answered_at = response.calls, 0, at
         agent.past = agent.conversation.after(response.tokens, at, response.cache_life)
-    agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), response.model
+    agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), model
     agent.seen_at = max(agent.seen_at, at)
     visit.budget.seats.pop(agent.unseated_key, None)
     is_history = agent.offset < 0 and visit.now - at > JUST_ANSWERED

@@ -29,6 +29,15 @@ def revoke_lease(paths: Paths, session: str) -> None:
     _remove(_file(paths, session, "lease"))
 
 
+def ask_for_aside(paths: Paths, pid: int, session: str) -> None:
+    """Named after the client too, which is all that a shim can know without reading its input."""
+    _touch(_file(paths, f"{pid}.{session}", "aside"), time.time())
+
+
+def withdraw_aside(paths: Paths, pid: int, session: str) -> None:
+    _remove(_file(paths, f"{pid}.{session}", "aside"))
+
+
 def show_banner(paths: Paths, session: str, text: str, now: float) -> None:
     paths.create()
     with open(_file(paths, session, "banner"), "w", encoding="utf-8") as file:

@@ -37,6 +37,8 @@ class Visit:
         self.paths, self.event, self.settings = call.paths, call.event, call.settings
         self.wire = hosts.wire_of(call.host)
         self.account = self.wire.account(call.env)
+        if self.event.unmetered:
+            self.account = self.account._replace(id=f"{self.account.id} unmetered", metered=False)
         self.session = store.session(self.event.session) or Session(id=self.event.session, host=call.host)
         self.budget = store.budget(self.account.id)
         self.budget.expire(processes.alive, now)

@@ -37,6 +37,8 @@ def probe(paths: Paths, session: Session) -> None:
             sensing.observe(paths, store, account.id, budget, usage.readings, account.prior, now)
             _end_withdrawn_windows(budget, usage, now)
             budget.paid_extra = usage.paid_extra
+            if not usage.subscribed:
+                budget.meters = {}
             signals.wake_holders(paths)
         store.save_budget(account.id, budget)
 
@@ -48,7 +50,7 @@ def tidy(paths: Paths, session: Session) -> None:
     for host, session_id in dropped:
         Path(location.path(paths.handoffs, host, session_id)).unlink(missing_ok=True)
     for leftover in Path(paths.run).iterdir():
-        if leftover.suffix in (".lease", ".banner") and leftover.stat().st_mtime < now - DAY:
+        if leftover.suffix in (".lease", ".banner", ".aside") and leftover.stat().st_mtime < now - DAY:
             leftover.unlink(missing_ok=True)
 
 

@@ -11,6 +11,7 @@ class Usage(NamedTuple):
 
     readings: tuple[Reading, ...]
     paid_extra: bool = False
+    subscribed: bool = True  # false: the client says that it is signed in some other way
 
 
 class Revival(NamedTuple):

@@ -16,6 +16,7 @@ Kind = Literal[
     "launch",  # an agent is about to start a subagent
     "spawn",  # a subagent is about to send its first request
     "compact",
+    "aside",  # a chance to say what a deaf hook could not. Its shim may skip it unless `signals.ask_for_aside` has run
     "turn_end",
     "agent_end",  # a subagent has finished
     "failure",  # a request failed for good, which ends its agent's turn
@@ -63,6 +64,11 @@ class Event(NamedTuple):
     continues_within: float = 0  # of a failure: the client goes on by itself after a reset that is this near
     deliberate: bool = False  # of an end: it was asked for, and is no hang-up or shutdown
     options: tuple[str, ...] = ()  # of a start: the client's arguments that limit it, which a revive must repeat
+    turn: str = ""  # its id, if the host has one. A holder whose turn is gone leaves
+    asks_again: bool = False  # of a prompt: a step will ask about the same request
+    deaf: bool = False  # the host waits for this hook and ignores its answer, so a stop holds and words are kept
+    hides_stop: bool = False  # the headless client prints nothing that a hook says
+    unmetered: bool = False  # this session pays some other way than its profile's account does
 
 
 class Reply(NamedTuple):
@@ -86,6 +92,7 @@ class Account(NamedTuple):
     prior: float  # a cautious guess at points per unit of its shortest window
     metered: bool = True  # false for an API key or a cloud provider
     paid_extra: bool = False
+    probe_gap: float = 75  # seconds within which a second probe could only repeat the first
 
 
 class Response(NamedTuple):
@@ -102,11 +109,13 @@ class Progress(NamedTuple):
 
     offset: int
     responses: tuple[Response, ...] = ()
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[Reading, ...] = ()  # one whose `at` is 0 came with the agent's latest response
     compacted: bool = False
     awaiting: bool | None = None  # whether the last word is a prompt or a result, so that a request is due
     # What the last word says of the turn, if anything was said: "open" unless it broke off. A hook may never tell.
     turn: Literal["open", "interrupted", "failed"] | Wall | None = None
+    context_window: int = 0
+    delegating: bool | None = None  # whether the agent does nothing but wait for its subagents
 
 
 class Wire(Protocol):

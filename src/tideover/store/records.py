@@ -57,6 +57,9 @@ class Session(Record):
 
     warned_this_turn: bool = False
     told: Sequence[str] = ()  # notices that a session gets only once
+    unsaid_notice: str = ""  # what a deaf hook had to say
+    unsaid_context: str = ""
+    foretold: float = 0  # the reset of the window whose pause this turn has been told of
 
     def running(self) -> bool:
         """Whether its client is still there."""
@@ -75,9 +78,13 @@ class Agent(Record):
     seen_at: float = 0
     active: bool = False
     awaiting: bool = False  # its transcript ends with something that the model has yet to answer
+    delegating: bool = False
+    turn: str = ""
+    admitted: bool = False  # its prompt has the seat for the request that it will ask about next
     past: Sequence[float] = ()
     answer: str = ""  # the latest response, which later rows may still add to
     answer_units: float = 0
+    answered_at: float = 0
     calls: Sequence[str] = ()  # that response's tool calls that have not yet finished
 
     @property
