@@ -16,7 +16,9 @@ def handle(call: Call) -> Reply:
             sensing.catch_up(visit)
             reply = HANDLERS[call.event.kind](visit)
     reply = endings.follow_through(call, reply)
-    while call.event.deaf and reply.stop:
+    while reply.stop and not call.event.can_stop:
+        if call.event.show:
+            call.event.show(f"{reply.stop} This client lets no hook end a turn, so press Ctrl-C.")
         reply = endings.follow_through(call, Hold(call).run()) if endings.outlast_stop(call) else Reply()
     if call.event.deaf and (reply.notice or reply.context) and not call.event.agent:
         asides.keep(call, reply)

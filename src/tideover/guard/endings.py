@@ -13,6 +13,7 @@ from tideover.store import history
 DRAIN_SECONDS = 300
 ABANDONED_AFTER = 540  # a little under the time that a client gives background agents
 SIGNAL_GRACE = 5
+LAST_OUTPUT = 1  # time for a client to print what it was shown
 
 
 def agent_ended(visit: Visit) -> Reply:
@@ -76,7 +77,7 @@ def session_ended(visit: Visit) -> Reply:
 def follow_through(call: Call, reply: Reply) -> Reply:
     """The slow part of an answer, done with the store unlocked."""
     event = call.event
-    if event.kind == "end" or (event.agent and not (event.deaf and reply.stop and _ends_the_session(call))):
+    if event.kind == "end" or (event.agent and (event.can_stop or not reply.stop or not _ends_the_session(call))):
         return reply
     if reply.stop:
         from tideover.guard import handoffs
@@ -92,7 +93,7 @@ def follow_through(call: Call, reply: Reply) -> Reply:
 
 
 def outlast_stop(call: Call) -> bool:
-    """A deaf hook cannot end the turn, so it stays until the stop is over. False if the guard was switched off."""
+    """A hook that cannot end the turn stays until the stop is over. False if the guard was switched off."""
     with visiting(call) as visit:
         whole_session = bool(visit.session.stop_reason)
         reset = min((meter.reading.resets_at for meter in visit.budget.current(visit.now)), default=0)
@@ -148,7 +149,10 @@ def _signal(call: Call, why: str) -> None:
 
     if call.event.hides_stop:
         processes.print_for(call.event.pid, why)
-    os.kill(call.event.pid, signal.SIGTERM)
+    elif call.event.show:
+        call.event.show(why)
+        time.sleep(LAST_OUTPUT)
+    os.kill(call.event.pid, signal.SIGKILL if call.event.needs_killing and os.name == "posix" else signal.SIGTERM)
     hold.sleep(call, time.time() + SIGNAL_GRACE, signals.wake_count(call.paths))
 
 

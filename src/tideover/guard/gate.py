@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tideover.guard import context, notices, outlook, prompts, sensing, signals, stop
+from tideover.guard import context, counting, notices, outlook, prompts, sensing, signals, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.admission import WALL, Verdict, decide
@@ -84,9 +84,7 @@ def fits(visit: Visit) -> bool:
 def about_to_pause(visit: Visit, requests: int = FORESIGHT) -> Reading | None:
     """The window that will keep back one of this agent's next few requests, unless the turn has been told of it."""
     request = _request(visit)
-    request = request._replace(
-        units=request.units * requests, short_line=request.short_line - 1, long_line=request.long_line - 1
-    )
+    request = _under(request, 1 + (requests - 1) * counting.share(visit))._replace(units=request.units * requests)
     verdict = decide(visit.budget, request, visit.now, visit.now)
     if not (visit.guarded and visit.event.attended) or verdict.kind != "pause" or verdict.reading is None:
         return None
@@ -101,7 +99,14 @@ def _request(visit: Visit) -> Request:
         units = agent.conversation.offspring_units()
     lines = settings.thresholds_five_hour_pause, settings.thresholds_seven_day_pause
     priority = PRIORITIES[settings.priority]
-    return Request(key, model, units, *lines, priority, settings.pace_enabled, settings.projection_enabled)
+    request = Request(key, model, units, *lines, priority, settings.pace_enabled, settings.projection_enabled)
+    if share := counting.share(visit):  # a count is exact, so it needs no projection: only room for one more
+        return _under(request, share * (1 - 1e-6))._replace(projected=False)
+    return request
+
+
+def _under(request: Request, points: float) -> Request:
+    return request._replace(short_line=request.short_line - points, long_line=request.long_line - points)
 
 
 def _launch_seats(visit: Visit, prefix: str = "") -> list[str]:
@@ -140,10 +145,8 @@ def _against_reserve(visit: Visit, request: Request, since: float, held_for: Rea
     """The verdict with quota for a wrap-up set aside, if the window in the way is one that ends in a stop."""
     if not visit.settings.handoff_wrap_up or held_for or prompts.from_owner(visit):
         return None
-    careful = request._replace(
-        units=request.units + WRAP_UP_REQUESTS * visit.main.conversation.next_units(0),
-        short_line=request.short_line - WRAP_UP_POINTS,
-        long_line=request.long_line - WRAP_UP_POINTS,
+    careful = _under(request, WRAP_UP_REQUESTS * counting.share(visit) or WRAP_UP_POINTS)._replace(
+        units=request.units + WRAP_UP_REQUESTS * visit.main.conversation.next_units(0)
     )
     verdict = decide(visit.budget, careful, since, visit.now)
     reading = verdict.reading

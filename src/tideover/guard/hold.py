@@ -5,7 +5,7 @@ import sys
 import time
 
 from tideover import processes, wording
-from tideover.guard import gate, lease, notices, outlook, prompts, sensing, signals, stop
+from tideover.guard import counting, gate, lease, notices, outlook, prompts, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 from tideover.quota.budget import Waiter
@@ -75,6 +75,8 @@ class Hold:
             lease.review(visit)
             return min(again, self.since + visit.event.patience)
         self._leave(visit)
+        if visit.event.kind == "step" and not outcome.stop:
+            counting.count(visit)
         if self.held_for and not outcome.stop:
             prompted = seat and seat.at > self.since and visit.guarded and not visit.event.agent
             self.ending = "the user has sent a prompt" if prompted else _record_waking(visit, self.held_for)
@@ -121,6 +123,8 @@ class Hold:
         session.state = "working"
         if self.held_for is None:
             prompts.keep_waiting(visit)
+            if visit.event.show:
+                visit.event.show(f"tideover: {text}; {notices.release_hint(visit)}.")
             # The main agent often pauses last, and a prompt is news to the handoff in any case.
             if visit.announce("pause", reading, text) or not visit.event.agent:
                 visit.save_handoff(f"{text}.")
@@ -179,6 +183,8 @@ def sleep(call: Call, until: float, wakes: int, *, even_if_off: bool = False) ->
     while even_if_off or not os.path.exists(call.paths.off_switch):
         if os.getppid() != parent or (client and (not birth or processes.birth(client) != birth)):
             sys.exit(0)  # a killed client sends no signal
+        if call.event.cancelled and call.event.cancelled():
+            sys.exit(0)
         now = time.time()
         if not started - 1 <= now < until or signals.wake_count(call.paths) != wakes:
             return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tideover.guard import outlook, signals
+from tideover.guard import counting, outlook, signals
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Response
 from tideover.paths import Paths
@@ -40,6 +40,7 @@ def catch_up(visit: Visit) -> None:
         agent.offset = progress.offset
         visit.store.save_agent(agent)
         _observe(visit, [reading._replace(at=reading.at or agent.answered_at) for reading in progress.readings])
+    counting.read(visit)
 
 
 def next_units(visit: Visit, agent: Agent, at: float) -> float:
@@ -81,7 +82,7 @@ def observe(
 def probe_if_due(visit: Visit, interval: float) -> None:
     """Claim the account's one probe. It runs in the background, so it never delays a request."""
     budget = visit.budget
-    if not visit.metered or visit.call.env.get("TIDEOVER_SANDBOX"):
+    if not visit.metered or visit.allowance or visit.call.env.get("TIDEOVER_SANDBOX"):
         return
     if budget.probe_failures:
         interval = max(interval, min(HOUR, PROBE_BACKOFF * 2 ** (budget.probe_failures - 1)))

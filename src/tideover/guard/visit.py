@@ -37,6 +37,10 @@ class Visit:
         self.paths, self.event, self.settings = call.paths, call.event, call.settings
         self.wire = hosts.wire_of(call.host)
         self.account = self.wire.account(call.env)
+        self.allowance = 0
+        if self.account.day_end:
+            self.allowance = getattr(self.settings, f"hosts_{call.host}_daily_requests")
+            self.account = self.account._replace(metered=self.allowance > 0)
         if self.event.unmetered:
             self.account = self.account._replace(id=f"{self.account.id} unmetered", metered=False)
         self.session = store.session(self.event.session) or Session(id=self.event.session, host=call.host)

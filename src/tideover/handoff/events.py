@@ -9,7 +9,7 @@ GUARD_PREFIX = "[tideover"
 WRAP_UP_MARKER = "[tideover wrap-up]"
 HANDOFF_MARKER = "[tideover handoff]"
 
-Outcome = Literal["ok", "failed", "not run", "interrupted", "in background", "ended in background"]
+Outcome = Literal["ok", "failed", "not run", "interrupted", "in background", "ended in background", "unrecorded"]
 TaskStatus = Literal["pending", "in progress", "done", "dropped"]
 WorkerState = Literal["running", "finished", "failed", "stopped"]
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -35,6 +35,18 @@ def records(lines: list[bytes], *needles: bytes) -> Iterator[dict[str, Any]]:
                 continue
             if isinstance(record, dict):
                 yield record
+
+
+def watch(path: str, needle: bytes, matches: Callable[[dict[str, Any]], bool], since: float) -> Callable[[], bool]:
+    """A test, cheap to repeat, of whether the transcript has gained a matching record dated `since` or later."""
+    offset = -1
+
+    def has_come() -> bool:
+        nonlocal offset
+        lines, offset = new_lines(path, offset)
+        return any(matches(record) and epoch(record.get("timestamp")) >= since for record in records(lines, needle))
+
+    return has_come
 
 
 def epoch(stamp: object) -> float:

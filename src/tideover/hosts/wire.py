@@ -1,6 +1,6 @@
 """What passes between a host's hooks and the guard, in terms that name no host."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
 from tideover.quota.cost import Tokens
@@ -69,6 +69,14 @@ class Event(NamedTuple):
     deaf: bool = False  # the host waits for this hook and ignores its answer, so a stop holds and words are kept
     hides_stop: bool = False  # the headless client prints nothing that a hook says
     unmetered: bool = False  # this session pays some other way than its profile's account does
+    stoppable: bool | None = None  # whether an answer can end the turn, where that does not follow from `deaf`
+    needs_killing: bool = False  # the headless client exits 0 on every signal that it can catch
+    cancelled: Callable[[], bool] | None = None  # polled while the hook waits, where a cancel sends it no signal
+    show: Callable[[str], None] | None = None  # puts a line before the user while the hook still runs
+
+    @property
+    def can_stop(self) -> bool:
+        return not self.deaf if self.stoppable is None else self.stoppable
 
 
 class Reply(NamedTuple):
@@ -93,6 +101,9 @@ class Account(NamedTuple):
     metered: bool = True  # false for an API key or a cloud provider
     paid_extra: bool = False
     probe_gap: float = 75  # seconds within which a second probe could only repeat the first
+    # Given a time, when its day ends. Set where no usage is reported, so that requests are counted
+    # against the setting `hosts.HOST.daily_requests`.
+    day_end: Callable[[float], float] | None = None
 
 
 class Response(NamedTuple):

@@ -12,6 +12,7 @@ MIGRATIONS = (
     CREATE TABLE agent (key TEXT PRIMARY KEY, account TEXT NOT NULL, seen_at REAL NOT NULL, data TEXT NOT NULL);
     CREATE INDEX agent_by_time ON agent (account, seen_at);
     CREATE TABLE skip (project TEXT PRIMARY KEY, until REAL NOT NULL);
+    CREATE TABLE tally (account TEXT PRIMARY KEY, ends REAL NOT NULL, requests INTEGER NOT NULL);
     CREATE TABLE sample (
         account TEXT, window TEXT, at REAL, used REAL NOT NULL, PRIMARY KEY (account, window, at)
     ) WITHOUT ROWID;

@@ -44,7 +44,8 @@ CLIENT_PROMPTS = (
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
-    if "cursor_version" in payload or not payload.get("session_id"):
+    # Cursor and Copilot CLI also run hooks that were installed for Claude Code, and each adds a field of its own.
+    if "cursor_version" in payload or "timestamp" in payload or not payload.get("session_id"):
         return None
     if channel == "measure":
         return _from_module(payload, now)
