@@ -38,6 +38,9 @@ class FixedLine:
     def read(self, reading, now):
         self.used = max(self.used, reading.used)
 
+    def resumes(self, context):
+        pass
+
     def ask(self, agent, since, now):
         return Verdict("pause" if self.used >= self.line else "go")
 
@@ -56,6 +59,10 @@ class Tideover:
     def read(self, reading, now):
         self.budget.observe(reading, self.prior, now)
 
+    def resumes(self, context):
+        """The main agent's transcript tells its size. A subagent's size is unknown until it has been answered."""
+        self.conversations[0] = Conversation(context, context)
+
     def ask(self, agent, since, now):
         conversation = self.conversations[agent]
         units = conversation.next_units(now) if conversation.context else self.conversations[0].offspring_units()
@@ -71,6 +78,8 @@ class Tideover:
     def answered(self, agent, step, cache_life, now):
         self.budget.expire(lambda pid: True, now)
         self.budget.answered(str(agent), Spend("model", step.tokens.units), now)
+        if self.conversations[agent].context:
+            self.budget.compare(self.conversations[agent].next_units(now), step.tokens.units)
         after = self.conversations[agent].after(step.tokens, now, cache_life)
         self.conversations[agent] = Conversation() if step.is_last else after
 
@@ -108,6 +117,9 @@ class Window:
     def run(self):
         self.outcome, self.resets_at, self.was_read = Outcome(self.provider.plan), self.now + WINDOW, False
         self.guard.reset()
+        self.guard.resumes(self.workers[0].context)
+        if self.now == WINDOW:  # a session probes as it opens; later windows begin with a reset, in mid-job
+            self.probe()
         for agent in range(len(self.workers)):
             self.at(self.now + 1 + agent / 100, self.arrive, agent)
         while self.events and self.events[0][0] < self.resets_at and self.outcome.used < 100:
@@ -146,6 +158,8 @@ class Window:
     def respond(self, agent, step, used):
         self.outcome.used += self.in_flight.pop(agent)
         self.guard.answered(agent, step, self.workers[agent].cache_life, self.now)
+        if step.is_last and agent == 0:
+            self.guard.resumes(self.workers[0].context)
         self.guard.read(Reading("five_hour", used, self.resets_at, WINDOW, self.now, "response"), self.now)
         self.was_read = True
         self.at(self.now + step.tool_seconds, self.arrive, agent)
@@ -176,7 +190,7 @@ def simulate(make_guard, seed, windows):
         guard = make_guard(provider)
         for window in range(WINDOWS_PER_ACCOUNT):
             agents = round(MOST_AGENTS ** random.random())
-            workers = [Worker(f"{seed} {account} {window} {agent}", agent == 0) for agent in range(agents)]
+            workers = [Worker(f"{seed} {account} {window} {n}", n == 0, provider.plan) for n in range(agents)]
             drift = skewed(random, 1, 0.2, 2)
             outcomes.append(Window(guard, provider, workers, drift, now=(window + 1) * WINDOW).run())
     return outcomes

@@ -11,6 +11,7 @@ from tideover.hosts.claude.account import PRO_POINTS_PER_UNIT
 from tideover.quota.cost import Tokens
 
 PLANS = {"small": 1, "medium": 5, "large": 20}
+LARGEST_CONTEXT = {"small": 200_000, "medium": 600_000, "large": 600_000}
 MOST_AGENTS = 100
 
 
@@ -51,8 +52,8 @@ class Step:
 class Worker:
     """A long-lived main agent, or a slot that short-lived subagents fill one after another."""
 
-    def __init__(self, seed: str, is_main: bool) -> None:
-        self.random, self.is_main = Random(seed), is_main
+    def __init__(self, seed: str, is_main: bool, plan: str) -> None:
+        self.random, self.is_main, self.largest_context = Random(seed), is_main, LARGEST_CONTEXT[plan]
         self.cache_life = 3600 if is_main else 300
         self.cold_at = 0.0
         self.context = self._opening_context()
@@ -64,12 +65,12 @@ class Worker:
         tokens = Tokens(3, self.context + growth - cached, cached, output)
         seconds = 2 + output / 60
         self.context, self.cold_at = self.context + growth, now + seconds + self.cache_life
-        is_last = self.context > 600_000 if self.is_main else random.random() < 1 / 30
+        is_last = self.context > self.largest_context if self.is_main else random.random() < 1 / 30
         if is_last:
             self.context, self.cold_at = self._opening_context(), 0
         return Step(tokens, seconds, skewed(random, 3, 2, 1800), skewed(random, 1, 0.3, 3), is_last)
 
     def _opening_context(self) -> int:
-        return int(
-            skewed(self.random, 80_000, 0.9, 600_000) if self.is_main else skewed(self.random, 18_000, 0.3, 40_000)
-        )
+        if self.is_main:
+            return int(skewed(self.random, 80_000, 0.9, self.largest_context))
+        return int(skewed(self.random, 18_000, 0.3, 40_000))

@@ -130,6 +130,8 @@ def _book(visit: Visit, agent: Agent, response: Response) -> None:
         spend = Spend(model, units)
         if agent.offset >= 0 and not (agent.id or agent.conversation.context):
             visit.budget.opened(units)
+        elif agent.conversation.context > 1:  # 1 stands for a compacted context, whose size is unknown
+            visit.budget.compare(agent.conversation.next_units(at), units)
         agent.calls, agent.answer_units, agent.answered_at = response.calls, 0, at
         agent.past = agent.conversation.after(response.tokens, at, response.cache_life)
     agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), model

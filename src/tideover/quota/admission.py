@@ -4,6 +4,7 @@ It may if, in every window that counts it, the expected level stays under the pa
 pessimistic one stays near it.
 """
 
+from math import sqrt
 from typing import Literal, NamedTuple
 
 from tideover.quota.budget import Budget, Request
@@ -13,8 +14,8 @@ from tideover.quota.readings import Reading
 
 WALL = 100
 OVERRUN = 2  # how far past the line bad luck may take the meter
-OWN_RISK = 1.5  # how far a request may overrun its estimate
-CROWD_RISK = 2.0  # requests in flight also hide one another from the readings
+PRICE_RISK = 2  # how many times dearer than learned the tokens not yet in a reading may turn out
+SIZE_RISK = 8  # how many of the usual surprises in a request's size to leave room for
 FRESH_WINDOW = 5
 SCOUT_SECONDS = 10
 PRIORITY_HEAD_START = 300  # priority is worth this much waiting, so that nobody starves
@@ -48,7 +49,7 @@ def decide(budget: Budget, request: Request, since: float, now: float) -> Verdic
         for waiter in budget.waiters.values()
         if _rank(waiter.request, waiter.since) < rank and not _alone(budget, waiter.request, waiter.since, now)
     ]
-    others = ahead + [seat.spend for seat in budget.seats.values()]
+    others = ahead + [seat.expected(now) for seat in budget.seats.values()]
     for meter in _meters(budget, request):
         if _awaits_scout(meter, bool(ahead), now) or _crowded_out(budget, meter, request, others, now):
             return Verdict("queue", meter.reading, place=len(ahead))
@@ -91,24 +92,33 @@ def _pause(budget: Budget, meter: Meter, request: Request, now: float) -> Verdic
     pause = Verdict("pause", reading, reading.resets_at)
     if not request.projected:
         return pause if reading.used >= line else None
-    own, level, lag = meter.cost([request.spend]), budget.level(meter, now), meter.lag()
+    unread, lag = budget.level(meter, now) - reading.used, meter.lag()
     # Waiting cannot help a request that is dearer than a whole window.
-    if _fits(level, lag, own, 0, line) or level + lag < min(FRESH_WINDOW, line):
+    if reading.used + unread + lag < min(FRESH_WINDOW, line) or _fits(
+        budget, meter, request, reading.used, unread, lag
+    ):
         return None
-    return pause._replace(doubtful=_fits(reading.used, 0, own, 0, line))
+    return pause._replace(doubtful=_fits(budget, meter, request, reading.used))
 
 
 def _crowded_out(budget: Budget, meter: Meter, request: Request, others: list[Spend], now: float) -> bool:
-    crowd = meter.cost(others)
-    # With no reading since a reset, the level is our own reckoning and nothing could ever correct it.
-    level = min(budget.level(meter, now), WALL / 2) if meter.reading.expired(now) else budget.level(meter, now)
-    own = meter.cost([request.spend])
-    return crowd > 0 and not _fits(level, meter.lag(), own, crowd, request.line(meter.reading))
+    crowd, level, used = meter.cost(others), budget.level(meter, now), meter.reading.used
+    if meter.reading.expired(now):  # the level is then our own reckoning, and nothing could ever correct it
+        level = used = min(level, WALL / 2)
+    return crowd > 0 and not _fits(budget, meter, request, used, level - used + crowd, meter.lag(), len(others))
 
 
-def _fits(level: float, lag: float, own: float, crowd: float, line: float) -> bool:
-    doubt = ROUNDING + OWN_RISK * own if line < WALL else own
-    return level + crowd + own <= line and level + lag + CROWD_RISK * crowd + doubt <= min(WALL, line + OVERRUN)
+def _fits(
+    budget: Budget, meter: Meter, request: Request, used: float, unread: float = 0, lag: float = 0, others: int = 0
+) -> bool:
+    """`unread` is the points spent since the reading, or about to be spent by so many `others`."""
+    line, expected = request.line(meter.reading), unread + meter.cost([request.spend])
+    if line >= WALL and not others:  # a person's last points, with no room kept for bad luck
+        return used + lag + expected <= WALL
+    surprise = meter.cost([Spend(request.model, budget.surprise, 0)]) * sqrt(1 + others)
+    unseen = expected + lag
+    at_worst = used + ROUNDING + unseen + (PRICE_RISK - 1) * max(0, unseen - 1) + SIZE_RISK * surprise
+    return used + expected <= line and at_worst <= min(WALL, line + OVERRUN)
 
 
 def _awaits_scout(meter: Meter, others_first: bool, now: float) -> bool:

@@ -1,14 +1,19 @@
 """Everything that the agents of one account share: meters, seats and the queue for them."""
 
 from collections.abc import Callable
+from math import sqrt
 from typing import NamedTuple
 
+from tideover.quota.cost import OUTPUT, OUTPUT_PER_SECOND
 from tideover.quota.meter import Booking, Meter, Spend
 from tideover.quota.readings import Reading, plausible, supersedes
 
 SEAT_TIMEOUT = 180
+USUAL_ANSWER = 5
 JUST_ANSWERED = 60
 TRANSCRIPT_DELAY = 10
+LARGEST_SURPRISE = 30_000
+SURPRISE_MEMORY = 50
 WAITER_TIMEOUT = 120  # waiters check in more often than this, so a reused pid cannot keep a place
 
 
@@ -35,6 +40,11 @@ class Seat(NamedTuple):
     at: float
     expires: float
     pid: int
+
+    def expected(self, now: float) -> Spend:
+        """A request that is slow to come back is writing a long answer."""
+        overtime = max(0, now - self.at - USUAL_ANSWER)
+        return self.spend._replace(units=self.spend.units + overtime * OUTPUT_PER_SECOND * OUTPUT)
 
 
 class Answer(NamedTuple):
@@ -71,6 +81,7 @@ class Budget:
         self.probe_failures = 0
         self.paid_extra = False
         self.opening = 0.0  # the units that a new session's first request usually takes
+        self.surprise = 0.0  # the root mean square of the units by which a request overruns its estimate
 
     def observe(self, reading: Reading, prior: float, now: float) -> bool:
         """Merge a reading, and say whether it was believed."""
@@ -80,7 +91,7 @@ class Budget:
         if meter is None:
             self.meters[reading.name] = Meter(reading, prior)
             return True
-        if not supersedes(reading, meter.reading, now):
+        if not supersedes(reading, meter.reading, meter.settled, now):
             return False
         meter.prior = prior
         active = [seat.spend for seat in self.seats.values()] + [answer.spend for answer in self.answers.values()]
@@ -100,6 +111,11 @@ class Budget:
 
     def opened(self, units: float) -> None:
         self.opening = (3 * self.opening + units) / 4 if self.opening else units
+
+    def compare(self, expected: float, units: float) -> None:
+        """Learn how far requests overrun their estimates. A rare miss of the cache would drown out the rest."""
+        overrun = min(max(0, units - expected), LARGEST_SURPRISE)
+        self.surprise = sqrt(self.surprise**2 + (overrun**2 - self.surprise**2) / SURPRISE_MEMORY)
 
     def seat(self, request: Request, pid: int, now: float, timeout: float = SEAT_TIMEOUT) -> None:
         self.seats[request.agent] = Seat(request.spend, now, now + timeout, pid)

@@ -6,9 +6,10 @@ share of a window is public, so that rate is learned for each window and model.
 
 from typing import NamedTuple
 
-CACHE_READ = 0.1
+CACHE_READ = 0.05  # price lists say 0.1, and measurements of the meter say anything down to 0
 CACHE_WRITE = 1.25
 OUTPUT = 5.0
+OUTPUT_PER_SECOND = 60
 
 NEW_AGENT_UNITS = 30_000  # a system prompt and tool definitions, uncached
 MEMORY_POINTS = 25  # a point's cost drifts, so older evidence fades
@@ -67,7 +68,7 @@ class Rate(NamedTuple):
         return self.points >= 1 and self.units > 0
 
     def plus(self, points: float = 0, units: float = 0, requests: float = 0) -> "Rate":
-        kept = MEMORY_POINTS / max(MEMORY_POINTS, self.points)
+        kept = MEMORY_POINTS / max(MEMORY_POINTS, self.points) if points else 1
         return Rate(self.points * kept + points, self.units * kept + units, self.requests * kept + requests)
 
     def cost(self, units: float, requests: float, prior: float) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tideover.quota.cost import Rate
-from tideover.quota.readings import Reading, same_window
+from tideover.quota.readings import OVERTAKEN_WITHIN, Reading, same_window
 
 WINDOWS_PER_WEEK = 7  # the fewest full short windows that any plan's week is known to hold
 LONGEST_LESSON = 900  # between readings further apart than this, other machines may have spent anything
@@ -34,6 +34,8 @@ class Meter:
         self.rates: dict[str, Rate] = {}
         self.pending: list[Booking] = []  # not yet known to be in the reading
         self.baseline = reading.at  # what a reading this old contains teaches nothing, for want of one before it
+        self.settled = reading.used  # the meter before any request still in flight was sent
+        self.settling = (reading.used, reading.at)
         self.scouted_at = 0.0  # when the first request after the reset went
         self.warned = 0.0  # the highest warning level given in this window
 
@@ -81,6 +83,10 @@ class Meter:
         else:
             self.baseline = reading.at
             self.pending = [booking for booking in self.pending if last.at < booking.at <= now]
+        if not continues:
+            self.settled, self.settling = 0, (reading.used, now)
+        elif abs(now - self.settling[1]) > OVERTAKEN_WITHIN:
+            self.settled, self.settling = self.settling[0], (reading.used, now)
         if not continues and reading.used < self.warned:
             self.warned = 0
         self.reading, self.scouted_at = reading, 0
@@ -88,11 +94,12 @@ class Meter:
 
     def _learn(self, rise: float, active: list[Spend]) -> None:
         causes = [booking.spend for booking in self.pending] or active
-        shares = [(spend.model, self.cost([spend])) for spend in causes]
-        expected = sum(share for _, share in shares)
+        models = {spend.model for spend in causes}
+        shares = {model: self.cost(spend for spend in causes if spend.model == model) for model in models}
+        expected = sum(shares.values())
         # A rise far past anything that our requests could cost is someone else's spending.
         rise = min(rise, 2 + 4 * max(expected, self.cost(active)))
-        for model, share in shares:
+        for model, share in shares.items():
             if share:
                 self.rates[model] = self.rates.get(model, Rate()).plus(points=rise * share / expected)
 

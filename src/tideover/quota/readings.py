@@ -47,8 +47,8 @@ def same_window(one: Reading, other: Reading, now: float) -> bool:
     return abs(one.resets_at - other.resets_at) <= SAME_RESET and one.expired(now) == other.expired(now)
 
 
-def supersedes(new: Reading, old: Reading, now: float) -> bool:
-    """Whether a plausible reading replaces the one that stands for its window."""
+def supersedes(new: Reading, old: Reading, settled: float, now: float) -> bool:
+    """Whether a plausible reading replaces the one that stands. No slow response can bring one under `settled`."""
     if old.expired(now):
         return True
     if not same_window(new, old, now):
@@ -57,5 +57,5 @@ def supersedes(new: Reading, old: Reading, now: float) -> bool:
         return True
     if not new.fresh:
         return False
-    # A small fall is one response overtaking another. A large or lasting one is the provider's doing.
-    return new.used == old.used or new.polled or new.used < old.used / 2 or old.age(now) > OVERTAKEN_WITHIN
+    # A fall is one response overtaking another, unless it is so deep or lasting that it is the provider's doing.
+    return new.used == old.used or new.polled or new.used < settled / 2 or old.age(now) > OVERTAKEN_WITHIN
