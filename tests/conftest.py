@@ -7,14 +7,26 @@ import pytest
 
 AMBIENT_PREFIXES = ("XDG_", "CLAUDE", "ANTHROPIC_", "CODEX", "TIDEOVER", "BUDGET_", "DBUS_")
 AMBIENT_NAMES = ("CI", "AI_AGENT", "DISPLAY", "WAYLAND_DISPLAY")
+SYSTEM_COMMANDS = ("notify-send", "osascript", "systemctl", "launchctl")
+
+
+@pytest.fixture(scope="session")
+def dead_ends(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder of commands that fail, in place of those that reach the desktop or register a service."""
+    folder = tmp_path_factory.mktemp("dead-ends")
+    for name in SYSTEM_COMMANDS:
+        (folder / name).write_text("#!/bin/sh\necho not in a test >&2\nexit 1\n")
+        (folder / name).chmod(0o755)
+    return folder
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Path:
+def home(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch, dead_ends: Path) -> Path:
     scratch = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
         if name.startswith(AMBIENT_PREFIXES) or name in AMBIENT_NAMES:
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", str(dead_ends), prepend=os.pathsep)
     monkeypatch.setenv("HOME", str(scratch))
     monkeypatch.setenv("USERPROFILE", str(scratch))
     # On Windows platformdirs asks the system and not the environment, unless it is given these.

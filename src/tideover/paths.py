@@ -32,6 +32,13 @@ class Paths(NamedTuple):
         """Leases and banners: the small files that shims read without starting Python."""
         return os.path.join(self.state, "run")
 
+    @property
+    def watchdog(self) -> str:
+        return os.path.join(self.state, "watchdog")
+
+    def revived_output(self, session: str) -> str:
+        return os.path.join(self.watchdog, f"{os.path.basename(session)}.out")
+
     def create(self) -> None:
         for folder in (self.state, self.run):
             os.makedirs(folder, mode=0o700, exist_ok=True)

@@ -4,6 +4,7 @@ import os
 import sys
 
 SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "cmd", "powershell", "pwsh")
+WINDOWLESS = 0x08000000 if sys.platform == "win32" else 0  # subprocess.CREATE_NO_WINDOW, without the import
 
 
 def alive(pid: int) -> bool:

@@ -5,20 +5,22 @@ from pathlib import Path
 
 import click
 
-from tideover import hosts
+from tideover import config, hosts
 from tideover.cli._setup import hosts_argument, known_profiles, present_hosts
 from tideover.errors import UserError
+from tideover.notify import desktop, push
 from tideover.paths import Paths, locate
+from tideover.resume import switch
 from tideover.setup import health, profiles, sandbox, selftest
-from tideover.setup.findings import Finding, fault
+from tideover.setup.findings import Finding, fault, ok, warning
 
 COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 
 @click.command()
 @hosts_argument
-@click.option("--no-toast", is_flag=True, expose_value=False, help="Send no test notification.")
-def command(names: tuple[str, ...]) -> None:
+@click.option("--no-toast", is_flag=True, help="Send no test notification.")
+def command(names: tuple[str, ...], no_toast: bool) -> None:
     """Test the guard, and name each fault with its fix.
 
     It fires a real pause through the installed hooks, in a sandbox. The exit status is 0 only if the guard works.
@@ -27,6 +29,9 @@ def command(names: tuple[str, ...]) -> None:
     present = present_hosts()
     chosen = names or [host for host in hosts.TITLES if host in present or profiles.recorded(paths, host)]
     own = list(health.examine(paths, os.getcwd(), os.environ, time.time()))
+    own += switch.examine(paths)
+    if not no_toast:
+        own += _test_notification(paths)
     if not chosen:
         own.append(fault("No agent was found.", "Install one, then run `tideover init`."))
     faults = _report("tideover", own)
@@ -37,6 +42,23 @@ def command(names: tuple[str, ...]) -> None:
     if faults:
         raise click.ClickException("The guard does not work as it should. The fixes are above.")
     click.secho("The guard works.", bold=True)
+
+
+def _test_notification(paths: Paths) -> Iterator[Finding]:
+    settings = config.load(paths.config, os.getcwd(), os.environ).settings
+    message = "tideover: test", "Notifications reach you here."
+    if settings.notify_desktop:
+        if problem := desktop.show(*message):
+            fix = "Set notify.urls to be told some other way, and notify.desktop = false to stop trying."
+            yield warning(f"No desktop notification could be shown ({problem}).", fix)
+        else:
+            yield ok("A test notification was sent to the desktop.")
+    problems = push.send(settings.notify_urls, *message)
+    yield from (
+        fault(f"{problem}.", "Check it against Apprise's manual, and check the network.") for problem in problems
+    )
+    if settings.notify_urls and not problems:
+        yield ok("A test notification was delivered to each of notify.urls.")
 
 
 def _examine(host: str, settings: Path, paths: Paths) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ def command(prefix: str, undo: bool) -> None:
     with transaction(paths) as store:
         session = find(store, prefix)
         session.released = not undo
+        if session.released:
+            session.revival = ""
         store.save_session(session)
     signals.wake_holders(paths)
     short_id = session.id[:8]

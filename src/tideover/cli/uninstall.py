@@ -10,6 +10,7 @@ from tideover.cli._sessions import refuse_in_agent_shell
 from tideover.cli._setup import hosts_argument, known_profiles, show_failure, show_plan
 from tideover.errors import UserError
 from tideover.paths import Paths, locate
+from tideover.resume import switch
 from tideover.setup import profiles
 
 
@@ -33,6 +34,9 @@ def command(names: tuple[str, ...], purge: bool) -> None:
             except UserError as error:
                 show_failure(host, error)
                 failed = True
+    switch.let_go(paths, names or tuple(hosts.TITLES))
+    if not any(profiles.recorded(paths, host) for host in hosts.TITLES) and switch.turn_off(paths):
+        click.echo("The watchdog's service is removed.")
     if failed:
         raise click.exceptions.Exit(1)
     if purge:
@@ -58,7 +62,7 @@ def _purge(paths: Paths) -> None:
     for file in map(Path, (paths.store, paths.fault_log)):
         for path in file.parent.glob(f"{file.name}*"):  # with SQLite's journals, and older copies
             _delete(path)
-    for name in (paths.off_switch, paths.handoffs, paths.run, paths.config):
+    for name in (paths.off_switch, paths.handoffs, paths.run, paths.watchdog, paths.config):
         _delete(Path(name))
     for folder in (Path(paths.config).parent, Path(paths.state)):
         with suppress(OSError):

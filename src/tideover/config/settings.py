@@ -14,9 +14,7 @@ class Settings(NamedTuple):
     resume_enabled: bool = True
     resume_max_wait_hours: float = 6
     resume_max_chain: int = 5
-    resume_continue_prompt: str = (
-        "The usage limit has reset. Continue the task where you left off, and do not repeat finished work."
-    )
+    resume_continue_prompt: str = "Continue the task where you left off, and do not repeat finished work."
     resume_skip_permissions: bool = False
     skip_minutes: float = 30
     projection_enabled: bool = True

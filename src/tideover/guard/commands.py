@@ -20,6 +20,7 @@ def run(visit: Visit) -> str:
         visit.session.released = words[1] == "release"
         signals.wake_holders(visit.paths)
         if visit.session.released:
+            visit.session.revival = ""
             return f"This session is released from the guard. {_consequence(visit)} `/tideover guard` undoes it."
         return "This session is guarded again."
     return "Use /tideover, /tideover release or /tideover guard."

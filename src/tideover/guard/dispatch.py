@@ -1,6 +1,6 @@
 """Which part of the guard answers which event."""
 
-from tideover.guard import asides, commands, context, endings, lease, notices, outlook, phrases, sensing
+from tideover.guard import asides, commands, context, endings, lease, notices, outlook, phrases, revival, sensing, wall
 from tideover.guard.hold import Hold
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
@@ -12,6 +12,7 @@ def handle(call: Call) -> Reply:
     if call.event.kind in REQUESTS:
         reply = _request(call)
     else:
+        call = call._replace(event=call.event._replace(wall=wall.identify(call)))
         with visiting(call) as visit:
             sensing.catch_up(visit)
             reply = HANDLERS[call.event.kind](visit)
@@ -40,6 +41,8 @@ def _request(call: Call) -> Reply:
 
 
 def _start(visit: Visit) -> Reply:
+    if visit.new_client:
+        revival.reopened(visit)
     if visit.session.state == "closed":
         visit.session.state = "idle"
     sensing.probe_routinely(visit)

@@ -4,9 +4,9 @@ import os
 import time
 
 from tideover import processes
-from tideover.guard import asides, context, gate, hold, prompts, sensing, signals, stop
+from tideover.guard import asides, context, gate, hold, prompts, revival, sensing, signals, stop, wall
 from tideover.guard.visit import Call, Visit, visiting
-from tideover.hosts.wire import Reply
+from tideover.hosts.wire import Reply, Wall
 from tideover.quota.readings import DAY
 from tideover.store import history
 
@@ -29,8 +29,15 @@ def failed(visit: Visit) -> Reply:
     if visit.agent.turn and visit.agent.turn == visit.event.turn:
         visit.agent.turn = ""
         signals.wake_holders(visit.paths)
-    if not visit.event.agent and visit.session.state != "stopped":
-        visit.session.state = "idle"
+    session, event = visit.session, visit.event
+    if event.wall:
+        wall.hit(visit, event.wall)
+    elif not event.agent:
+        if session.state != "stopped":
+            session.state = "idle"
+        # A revived run that fails is tried again.
+        if event.kind == "interrupt" or not (session.attempt or session.state == "stopped"):
+            session.revival = ""
     return Reply()
 
 
@@ -46,17 +53,28 @@ def turn_ended(visit: Visit) -> Reply:
     context.watch(visit)
     if session.context_stage == "asked":
         session.context_stage, session.state = "done", "idle"
+        revival.finished(visit)
         visit.save_handoff("saved this because the context window was nearly full.")
         return Reply(notice='tideover: the context is nearly full. "continue" in a new session picks up the handoff.')
     if session.context_stage == "saved" and gate.fits(visit) and (request := context.wrap_up(visit)):
         return Reply(context=request)
     if not visit.subagents():
         session.state, session.unfinished = "idle", False
+        revival.finished(visit)
     return Reply(notice=unsaid)
 
 
 def session_ended(visit: Visit) -> Reply:
     session = visit.session
+    # A headless client does not wait for its failure hook.
+    if session.state == "working" and isinstance(turn := visit.wire.progress(session.transcript, -1).turn, Wall):
+        wall.hit(visit, turn)
+    if visit.event.deliberate and (session.attended or session.state != "stopped"):
+        session.revival = ""
+    if session.revival:
+        cut_short = (agent.id for agent in visit.subagents())
+        session.stopped_agents = list(dict.fromkeys([*session.stopped_agents, *cut_short]))
+    session.birth = ""  # its process may live on, to serve other sessions
     for agent in [visit.main, *visit.subagents()]:
         agent.active = False
         visit.budget.seats.pop(agent.key, None)
@@ -66,7 +84,7 @@ def session_ended(visit: Visit) -> Reply:
     signals.clear_banner(visit.paths, session.id)
     signals.withdraw_aside(visit.paths, visit.event.pid, session.id)
     tidying = history.Happening(visit.now, "tidy", "", "", "", "")
-    if not visit.call.env.get("TIDEOVER_SANDBOX") and history.record(visit.store, f"tidy {visit.now // DAY}", tidying):
+    if not visit.in_sandbox and history.record(visit.store, f"tidy {visit.now // DAY}", tidying):
         visit.later("tidy")
     if session.state != "stopped":
         session.state = "closed"
@@ -87,6 +105,8 @@ def follow_through(call: Call, reply: Reply) -> Reply:
         handoffs.save_or_log(call)
         if not event.attended and event.pid:
             _signal(call, reply.stop)
+    elif event.wall and event.wake_by == "reply":
+        return Reply(context=wall.await_reset(call, os.getpid()))
     elif event.kind == "turn_end" and event.background and not reply.context:
         _keep_client_waiting(call)
     return reply

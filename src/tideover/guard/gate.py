@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tideover.guard import context, counting, notices, outlook, prompts, sensing, signals, stop
+from tideover.guard import context, counting, notices, outlook, prompts, revival, sensing, signals, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.admission import WALL, Verdict, decide
@@ -28,6 +28,7 @@ def arrive(visit: Visit) -> None:
     agent, event, budget = visit.agent, visit.event, visit.budget
     agent.active = visit.session.prompted = True
     agent.turn, agent.delegating = event.turn, False
+    revival.arm(visit)
     budget.seats.pop(agent.unseated_key, None)
     agent.admitted = agent.admitted and event.kind != "prompt" and agent.key in budget.seats
     if agent.admitted:
@@ -48,6 +49,8 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
     request = _request(visit)
     if session.successor:
         return stop.handed_over(visit)
+    if why := revival.out_of_turns(visit):
+        return stop.for_good(visit, why)
     stop.lapse(visit)
     if visit.agent.admitted and visit.event.kind == "step":
         visit.agent.admitted = False
@@ -78,7 +81,11 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
 
 def fits(visit: Visit) -> bool:
     """Whether one more request of this agent could go right now."""
-    return not visit.guarded or decide(visit.budget, _request(visit), visit.now, visit.now).kind == "go"
+    return not visit.guarded or next_verdict(visit).kind == "go"
+
+
+def next_verdict(visit: Visit) -> Verdict:
+    return decide(visit.budget, _request(visit), visit.now, visit.now)
 
 
 def about_to_pause(visit: Visit, requests: int = FORESIGHT) -> Reading | None:
@@ -177,6 +184,7 @@ def _go(visit: Visit, request: Request) -> Reply:
     if visit.metered:
         brief = event.kind == "launch" or (event.call and visit.agent.calls)
         visit.budget.seat(request, event.pid, visit.now, BRIEF_SEAT if brief else SEAT_TIMEOUT)
+    revival.going_on(visit)
     session.state, visit.agent.admitted = "working", event.asks_again
     prompts.stop_waiting(visit)
     sensing.probe_routinely(visit)

@@ -5,7 +5,7 @@ import sys
 import time
 
 from tideover import processes, wording
-from tideover.guard import counting, gate, lease, notices, outlook, prompts, sensing, signals, stop
+from tideover.guard import counting, gate, lease, notices, outlook, prompts, revival, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 from tideover.quota.budget import Waiter
@@ -35,6 +35,8 @@ class Hold:
         with visiting(self.call) as visit:
             sensing.catch_up(visit)
             self.since = visit.now
+            if refusal := revival.rival(visit):
+                return refusal
             told = prompts.submitted(visit) if visit.event.kind == "prompt" else Reply()
             gate.arrive(visit)
             outcome = self._attempt(visit)
@@ -145,9 +147,9 @@ class Hold:
             return
         if visit.session.running() and not os.path.exists(visit.paths.off_switch):  # the user cancelled
             visit.agent.active = False
-            prompts.stop_waiting(visit)
             if not visit.event.agent and not visit.subagents():
                 visit.session.state = "idle"
+        revival.abandoned(visit)
 
     def _remember_repository(self) -> None:
         if self.held_for and not self.repository:
@@ -208,5 +210,6 @@ def _record_waking(visit: Visit, held_for: Reading) -> str:
         kind, ending = "early reset", f"the {limit} was reset early"
     else:
         kind, ending = "resume", f"a new reading shows room under the {limit}"
+    session.resumed_after = f"the {limit}"
     visit.announce(kind, held_for, ending)
     return ending

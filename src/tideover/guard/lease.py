@@ -34,7 +34,7 @@ def review(visit: Visit) -> bool:
 
 def _needs_python(visit: Visit) -> bool:
     session = visit.session
-    return not session.pushes or visit.settings.pace_enabled or bool(
+    return not session.pushes or session.reviving() or visit.settings.pace_enabled or bool(
         session.stop_reason or session.successor or session.stopped_agents or notices.due_warning(visit)
     )  # fmt: skip
 

@@ -39,7 +39,7 @@ def catch_up(visit: Visit) -> None:
             visit.session.context_window = progress.context_window or visit.session.context_window
         agent.offset = progress.offset
         visit.store.save_agent(agent)
-        _observe(visit, [reading._replace(at=reading.at or agent.answered_at) for reading in progress.readings])
+        take_readings(visit, [reading._replace(at=reading.at or agent.answered_at) for reading in progress.readings])
     counting.read(visit)
 
 
@@ -58,7 +58,7 @@ def take_report(visit: Visit) -> None:
     if not event.readings or report == session.report or (session.pushes and not event.pushed and _recent(visit)):
         return
     fresh = event.pushed or session.activity not in ("", event.activity)
-    _observe(visit, [reading._replace(fresh=fresh, at=visit.now) for reading in event.readings])
+    take_readings(visit, [reading._replace(fresh=fresh, at=visit.now) for reading in event.readings])
     session.report, session.pushes = report, event.pushed
     session.activity = "" if event.pushed else event.activity
 
@@ -82,7 +82,7 @@ def observe(
 def probe_if_due(visit: Visit, interval: float) -> None:
     """Claim the account's one probe. It runs in the background, so it never delays a request."""
     budget = visit.budget
-    if not visit.metered or visit.allowance or visit.call.env.get("TIDEOVER_SANDBOX"):
+    if not visit.metered or visit.allowance or visit.in_sandbox:
         return
     if budget.probe_failures:
         interval = max(interval, min(HOUR, PROBE_BACKOFF * 2 ** (budget.probe_failures - 1)))
@@ -111,7 +111,7 @@ def _reckoning_runs_ahead(visit: Visit) -> bool:
     return False
 
 
-def _observe(visit: Visit, readings: Iterable[Reading]) -> None:
+def take_readings(visit: Visit, readings: Iterable[Reading]) -> None:
     observe(visit.paths, visit.store, visit.account.id, visit.budget, readings, visit.account.prior, visit.now)
 
 
@@ -133,6 +133,7 @@ def _book(visit: Visit, agent: Agent, response: Response) -> None:
         elif agent.conversation.context > 1:  # 1 stands for a compacted context, whose size is unknown
             visit.budget.compare(agent.conversation.next_units(at), units)
         agent.calls, agent.answer_units, agent.answered_at = response.calls, 0, at
+        agent.answers += 1
         agent.past = agent.conversation.after(response.tokens, at, response.cache_life)
     agent.answer, agent.answer_units, agent.model = response.id, max(units, agent.answer_units), model
     agent.seen_at = max(agent.seen_at, at)

@@ -6,14 +6,14 @@ from tideover import wording
 from tideover.guard import prompts
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
-from tideover.quota.readings import HOUR, Reading
+from tideover.quota.readings import HOUR, LONGEST_WINDOW, Reading
 
 
 def reason(visit: Visit, reading: Reading) -> str:
     """Why a pause for this window would be a stop. Empty if it would be a hold."""
     if reading.resets_at - visit.now > visit.settings.resume_max_wait_hours * HOUR:
         return f"that is more than resume.max_wait_hours ({visit.settings.resume_max_wait_hours:g}) away"
-    return _resuming_forbidden(visit)
+    return resuming_forbidden(visit)
 
 
 def is_coming(visit: Visit, reading: Reading) -> None:
@@ -30,9 +30,9 @@ def lapse(visit: Visit) -> None:
         return
     if not visit.guarded:
         session.stop_reason = ""
-    elif visit.now >= session.resets_at and not _resuming_forbidden(visit):
+    elif visit.now >= session.resets_at and not resuming_forbidden(visit):
         session.stop_reason = ""
-        session.chain += 1
+        session.chain, session.chained_at = session.chain + 1, session.resets_at
 
 
 def now(visit: Visit, reading: Reading | None = None) -> Reply:
@@ -46,6 +46,8 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
     else:
         session.state = "stopped"
         session.stop_reason = why
+        if resuming_forbidden(visit):
+            session.revival = ""
         if not prompts.typed(visit):  # a typed prompt stays in the input box
             prompts.keep_waiting(visit)
         if meter := visit.budget.meters.get(session.stop_window):
@@ -69,12 +71,25 @@ def handed_over(visit: Visit) -> Reply:
     return Reply(stop=f"tideover {visit.session.stop_reason}")
 
 
+def for_good(visit: Visit, why: str) -> Reply:
+    """A stop that no reset ends."""
+    session = visit.session
+    session.stop_reason, session.stop_window, session.resets_at = why, "", visit.now + LONGEST_WINDOW
+    session.state, session.revival, visit.agent.active = "stopped", "", False
+    visit.report("stop", f"{session.id} {visit.now}", why)
+    return Reply(stop=f"tideover {why} `tideover resume {session.id[:8]}` continues it.")
+
+
+def limit(visit: Visit) -> str:
+    """The one that stops the session."""
+    meter = visit.budget.meters.get(visit.session.stop_window)
+    return wording.limit(meter.reading) if meter else "usage limit"
+
+
 def wrap_up(visit: Visit) -> str:
     visit.session.wrapped_up_for = visit.session.resets_at
-    meter = visit.budget.meters.get(visit.session.stop_window)
-    limit = wording.limit(meter.reading) if meter else "usage limit"
     return wrap_up_request(
-        visit, f"The {limit} is nearly used up, so the user's usage guard will end this turn shortly."
+        visit, f"The {limit(visit)} is nearly used up, so the user's usage guard will end this turn shortly."
     )
 
 
@@ -95,7 +110,7 @@ def aftermath(visit: Visit) -> str:
     session, notes = visit.session, []
     if session.stopped_agents:
         notes.append(
-            f"[tideover] These subagents were stopped at the usage limit and did NOT finish, whatever their results"
+            f"[tideover] These subagents were cut short and did NOT finish, whatever their results"
             f" say: {', '.join(session.stopped_agents)}. Each keeps its context, and continues if sent a message."
         )
     if session.stop_reason:  # the handoff still needs both lists
@@ -113,7 +128,7 @@ def _explain(visit: Visit, reading: Reading) -> str:
     return f"stopped before the {state}. It resets at {wording.when(reading.resets_at, visit.now)}, and {cause}."
 
 
-def _resuming_forbidden(visit: Visit) -> str:
+def resuming_forbidden(visit: Visit) -> str:
     if not visit.settings.resume_enabled:
         return "resume.enabled is false" + (", as it is by default where CI is set" if visit.call.env.get("CI") else "")
     if 0 < visit.settings.resume_max_chain <= visit.session.chain:

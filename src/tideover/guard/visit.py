@@ -11,7 +11,7 @@ from tideover import hosts, processes
 from tideover.config.settings import Settings
 from tideover.hosts.wire import Env, Event
 from tideover.paths import Paths
-from tideover.quota.readings import Reading
+from tideover.quota.readings import SAME_RESET, Reading
 from tideover.store import history
 from tideover.store.database import Store, transaction
 from tideover.store.records import Agent, Session
@@ -27,6 +27,7 @@ class Call(NamedTuple):
     env: Env
     settings: Settings
     problems: tuple[str, ...] = ()
+    rehearsal: bool = False  # nothing is saved or started
 
 
 class Visit:
@@ -51,6 +52,11 @@ class Visit:
         self.main = self._own("")
         self.agent = self._own(self.event.agent)
         self.jobs: list[list[str]] = []
+        self.new_client = False
+
+    @property
+    def in_sandbox(self) -> bool:
+        return bool(self.call.env.get("TIDEOVER_SANDBOX"))
 
     @property
     def metered(self) -> bool:
@@ -64,7 +70,7 @@ class Visit:
     def guarded(self) -> bool:
         pays_on = self.settings.extra_usage == "allow" and self.may_be_billed
         skipped = 0 < self.store.skipped_until(self.session.project) - self.now <= self.settings.skip_minutes * 60
-        return self.metered and not (self.session.released or skipped or pays_on)
+        return self.metered and not (self.session.released or self.session.uninstalled or skipped or pays_on)
 
     def subagents(self) -> list[Agent]:
         return [
@@ -83,9 +89,21 @@ class Visit:
 
     def announce(self, kind: str, reading: Reading, text: str, scope: str = "") -> bool:
         """Record a happening once for this window and session, or for another `scope`. True if it is news."""
-        key = f"{kind} {scope or self.session.id} {reading.name} {reading.resets_at:.0f}"
-        happening = history.Happening(self.now, kind, self.account.id, self.session.id, reading.name, text)
-        return history.record(self.store, key, happening)
+        subject = f"{scope or self.session.id} {reading.name}"
+        for earlier in map(float, history.keys_after(self.store, f"{kind} {subject} ")):
+            if abs(earlier - reading.resets_at) <= SAME_RESET and reading.at < earlier:  # reset times jitter
+                return False
+        return self.report(kind, f"{subject} {reading.resets_at:.0f}", text, reading.name)
+
+    def report(self, kind: str, key: str, text: str, window: str = "") -> bool:
+        """Record a happening and have the person told, unless one of this kind has had the key. True if it is news."""
+        happening = history.Happening(self.now, kind, self.account.id, self.session.id, window, text)
+        if not history.record(self.store, f"{kind} {key}", happening):
+            return False
+        unseen = not (self.session.attended or self.event.show)
+        if (unseen or self.settings.notify_desktop or self.settings.notify_urls) and not self.in_sandbox:
+            self.later("notify", kind, window, text, "stderr" if unseen else "")
+        return True
 
     def _own(self, agent_id: str) -> Agent:
         agent = self.store.agent(self.session.id, agent_id)
@@ -98,6 +116,8 @@ def visiting(call: Call) -> Iterator[Visit]:
         visit = Visit(call, store, time.time())
         _take_note(visit)
         yield visit
+        if call.rehearsal:
+            return store.sql.rollback()
         store.save_budget(visit.account.id, visit.budget)
         store.save_session(visit.session)
         store.save_agent(visit.main)
@@ -121,7 +141,9 @@ def _take_note(visit: Visit) -> None:
         session.seen_at = session.seen_at or visit.now
         return
     if event.pid != session.pid or event.kind == "start" or not session.path:
-        session.pid, session.birth = event.pid, processes.birth(event.pid) if event.pid else ""
+        client = event.pid, processes.birth(event.pid) if event.pid else ""
+        visit.new_client = client != (session.pid, session.birth)
+        session.pid, session.birth = client
         session.profile = [(name, env[name]) for name in visit.wire.PROFILE_VARIABLES if name in env]
         session.path = env.get("PATH", "")
     session.project, session.attended = event.project, event.attended

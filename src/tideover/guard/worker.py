@@ -2,22 +2,27 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tideover import config, faults, hosts
-from tideover.guard import handoffs, sensing, signals
+from tideover import config, faults, hosts, processes
+from tideover.guard import announcing, handoffs, sensing, signals, wall
+from tideover.guard.visit import Call
 from tideover.handoff import location
 from tideover.hosts.client import Usage
+from tideover.hosts.wire import Event
 from tideover.paths import Paths
 from tideover.quota.budget import Budget
 from tideover.quota.readings import DAY, plausible
 from tideover.store import history
 from tideover.store.database import transaction
 from tideover.store.records import Session
+
+WAKE_TIMEOUT = 60
 
 
 def handoff(paths: Paths, session: Session, why: str) -> None:
@@ -43,12 +48,22 @@ def probe(paths: Paths, session: Session) -> None:
         store.save_budget(account.id, budget)
 
 
+def wake(paths: Paths, session: Session, waker: str) -> None:
+    settings = config.load(paths.config, session.project, os.environ).settings
+    call = Call(paths, session.host, Event("usage", session.id, session.project), os.environ, settings)
+    if prompt := wall.await_reset(call, int(waker)):
+        client = hosts.client_of(session.host)
+        argv = [shutil.which(client.PROGRAM) or client.PROGRAM, *client.wake_arguments(session.id, prompt)]
+        subprocess.run(argv, cwd=session.project, check=True, timeout=WAKE_TIMEOUT, creationflags=processes.WINDOWLESS)
+
+
 def tidy(paths: Paths, session: Session) -> None:
     now = time.time()
     with transaction(paths) as store:
         dropped = history.prune(store, now)
     for host, session_id in dropped:
         Path(location.path(paths.handoffs, host, session_id)).unlink(missing_ok=True)
+        Path(paths.revived_output(session_id)).unlink(missing_ok=True)
     for leftover in Path(paths.run).iterdir():
         if leftover.suffix in (".lease", ".banner", ".aside") and leftover.stat().st_mtime < now - DAY:
             leftover.unlink(missing_ok=True)
@@ -75,7 +90,13 @@ def main() -> None:
         faults.log(paths, job)
 
 
-JOBS: dict[str, Callable[..., None]] = {"handoff": handoff, "probe": probe, "tidy": tidy}
+JOBS: dict[str, Callable[..., None]] = {
+    "handoff": handoff,
+    "probe": probe,
+    "tidy": tidy,
+    "wake": wake,
+    "notify": announcing.notify,
+}
 
 if __name__ == "__main__":
     main()

@@ -36,6 +36,9 @@ class Wall(NamedTuple):
     cap: bool = False  # a limit on spending, which waiting does not lift
 
 
+Turn = Literal["open", "finished", "interrupted", "failed"] | Wall
+
+
 class Event(NamedTuple):
     kind: Kind
     session: str
@@ -123,8 +126,7 @@ class Progress(NamedTuple):
     readings: tuple[Reading, ...] = ()  # one whose `at` is 0 came with the agent's latest response
     compacted: bool = False
     awaiting: bool | None = None  # whether the last word is a prompt or a result, so that a request is due
-    # What the last word says of the turn, if anything was said: "open" unless it broke off. A hook may never tell.
-    turn: Literal["open", "interrupted", "failed"] | Wall | None = None
+    turn: Turn | None = None  # what the last word says of the turn, which a hook may never tell
     context_window: int = 0
     delegating: bool | None = None  # whether the agent does nothing but wait for its subagents
 

@@ -22,6 +22,9 @@ def prepare(session: Session, arguments: list[str]) -> Launch:
     program = shutil.which(name, path=session.path) or shutil.which(name)
     if program is None:
         raise UserError(f"`{name}` is not on PATH. Install {hosts.TITLES[session.host]} and try again.")
+    return Launch([program, *arguments], session.project, environment(session))
+
+
+def environment(session: Session) -> dict[str, str]:
     selectors = hosts.wire_of(session.host).PROFILE_VARIABLES
-    env = {name: value for name, value in os.environ.items() if name not in selectors}
-    return Launch([program, *arguments], session.project, env | dict(session.profile))
+    return {name: value for name, value in os.environ.items() if name not in selectors} | dict(session.profile)

@@ -44,6 +44,9 @@ class Store:
     def sessions_starting(self, prefix: str) -> Iterator[Session]:
         return self._sessions("instr(id, ?) = 1", prefix)
 
+    def watched_sessions(self) -> Iterator[Session]:
+        return self._sessions("json_extract(data, '$.revival') = ? OR json_array_length(data, '$.attempt')", "armed")
+
     def save_session(self, session: Session) -> None:
         row = (session.id, session.project, session.seen_at, codec.encode(session))
         self.sql.execute("REPLACE INTO session VALUES (?, ?, ?, ?)", row)

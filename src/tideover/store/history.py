@@ -50,6 +50,16 @@ def record(store: Store, key: str, happening: Happening) -> bool:
     return store.sql.execute("INSERT OR IGNORE INTO event VALUES (?, ?, ?, ?, ?, ?, ?)", (key, *happening)).rowcount > 0
 
 
+def forget(store: Store, key: str) -> None:
+    store.sql.execute("DELETE FROM event WHERE key = ?", (key,))
+
+
+def keys_after(store: Store, prefix: str) -> list[str]:
+    """What follows the prefix in each key that starts with it."""
+    rows = store.sql.execute("SELECT key FROM event WHERE key BETWEEN ? AND ?", (prefix, f"{prefix}~"))
+    return [key.removeprefix(prefix) for (key,) in rows]
+
+
 def happenings(store: Store, since: float) -> list[Happening]:
     query = "SELECT at, kind, account, session, window, text FROM event WHERE at >= ? ORDER BY at"
     return [Happening(*row) for row in store.sql.execute(query, (since,))]

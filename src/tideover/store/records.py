@@ -1,7 +1,7 @@
 """Stored sessions and agents. A row holds only the fields that were set, so adding one needs no migration."""
 
 from collections.abc import Sequence
-from typing import Literal, dataclass_transform
+from typing import Literal, NamedTuple, dataclass_transform
 
 from tideover import processes
 from tideover.quota.cost import Conversation
@@ -15,6 +15,18 @@ class Record:
 
     def __init__(self, **fields: object) -> None:
         vars(self).update(fields)
+
+
+class Attempt(NamedTuple):
+    """A revive that has been started."""
+
+    pid: int
+    birth: str
+    at: float
+    answers: int  # the main agent's before it
+    chain: int  # the session's before it
+    max_turns: int
+    answered: bool = False
 
 
 class Session(Record):
@@ -33,6 +45,7 @@ class Session(Record):
     permission_mode: str = ""
     profile: Sequence[tuple[str, str]] = ()  # the variables that select the client's configuration
     path: str = ""  # its PATH, where the same client is found again
+    options: Sequence[str] = ()
 
     activity: str = ""  # changes when the client has had a response, so that a repeated reading shows
     report: str = ""  # its latest readings; having any proves that it draws on the subscription
@@ -54,6 +67,14 @@ class Session(Record):
     handoff_reason: str = ""
     snapshot: str = ""  # the repository when the handoff was saved
     successor: str = ""
+    uninstalled: bool = False  # its client still has hooks that have since been removed
+
+    revival: Literal["", "armed", "offered"] = ""  # whether a job that is cut short goes on by itself, or if asked
+    revive_at: float = 0  # the end of the cancel window, or of a back-off
+    revive_failures: int = 0
+    attempt: Sequence[object] = ()
+    waker: int = 0  # names the one process that may wake it in place
+    resumed_after: str = ""  # what last held up its job
 
     warned_this_turn: bool = False
     told: Sequence[str] = ()  # notices that a session gets only once
@@ -63,9 +84,17 @@ class Session(Record):
 
     def running(self) -> bool:
         """Whether its client is still there."""
+        if self.reviving():
+            return True
         if self.state == "closed":
             return False
         return processes.birth(self.pid) == self.birth != "" if self.pid else True
+
+    def reviving(self) -> bool:
+        if not self.attempt:
+            return False
+        attempt = Attempt._make(self.attempt)
+        return processes.birth(attempt.pid) == attempt.birth
 
 
 class Agent(Record):
@@ -83,6 +112,7 @@ class Agent(Record):
     admitted: bool = False  # its prompt has the seat for the request that it will ask about next
     past: Sequence[float] = ()
     answer: str = ""  # the latest response, which later rows may still add to
+    answers: int = 0
     answer_units: float = 0
     answered_at: float = 0
     calls: Sequence[str] = ()  # that response's tool calls that have not yet finished

@@ -1,14 +1,15 @@
 """Running Claude Code."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
 import time
 
 from tideover.hosts import tail
-from tideover.hosts.claude import account, usage
-from tideover.hosts.client import Usage
+from tideover.hosts.claude import account, options, usage
+from tideover.hosts.client import Revival, Usage
 from tideover.hosts.wire import Env
 
 PROGRAM = "claude"
@@ -44,3 +45,21 @@ def resume_arguments(session: str, prompt: str, headless: bool) -> list[str]:
 
 def fresh_arguments(prompt: str, headless: bool) -> list[str]:
     return [*(["-p"] if headless else []), *(["--", prompt] if prompt else [])]
+
+
+def revive_arguments(revival: Revival) -> list[str]:
+    if options.INLINE in revival.options:
+        return []
+    mode = revival.permission_mode
+    if not mode or (mode == "bypassPermissions" and not revival.may_bypass):
+        mode = "default"  # named, because the settings may ask for more
+    turns = [int(word.partition("=")[2]) for word in revival.options if word.startswith("--max-turns=")]
+    cap = min(filter(None, [*turns, revival.max_turns]), default=0)
+    return [
+        # A session that died waiting with its first prompt has nothing to resume.
+        *["--resume" if os.path.exists(revival.transcript) else "--session-id", revival.session],
+        *["--permission-mode", mode],
+        *(word for word in revival.options if not word.startswith("--max-turns=")),
+        *(["--max-turns", str(cap)] if cap else []),
+        *fresh_arguments(revival.prompt, headless=True),
+    ]

@@ -14,7 +14,7 @@ from tideover.paths import Paths
 TEMPLATES = Path(__file__).with_name("templates")
 MANIFEST = {"name": "tideover", "version": "1.0.0", "description": "Holds agents just before the usage limit"}
 LAUNCH_TOOLS = "Agent|Task|Workflow|SendMessage"
-SHIMS = {"step": "leased.sh", "end": "closing.sh"}
+SHIMS = {"step": "leased.sh", "end": "closing.sh", "failure": "waking.sh"}
 MAY_WAIT = ("prompt", "step", "launch", "spawn", "compact", "turn_end")
 
 
@@ -30,7 +30,7 @@ def files(paths: Paths) -> dict[str, str]:
 
 def _group(event: str, paths: Paths) -> dict[str, Any]:
     kind, argv = KINDS[event], paths.hook_argv("claude", event)
-    hook: dict[str, Any] = {"type": "command", "timeout": HOOK_TIMEOUT if kind in MAY_WAIT else 30}
+    hook: dict[str, Any] = {"type": "command", "timeout": HOOK_TIMEOUT if kind in (*MAY_WAIT, "failure") else 30}
     if sys.platform == "win32":  # there is no telling which shell the client would pick, so use none
         hook |= {"command": argv[0], "args": argv[1:]}
     else:
@@ -38,6 +38,8 @@ def _group(event: str, paths: Paths) -> dict[str, Any]:
         hook["command"] = shim.strip()
     if kind in MAY_WAIT:
         hook["statusMessage"] = "tideover: waiting for quota"
+    if kind == "failure":
+        hook |= {"asyncRewake": True, "rewakeMessage": "[tideover]", "rewakeSummary": "The usage limit has reset"}
     return {"matcher": LAUNCH_TOOLS, "hooks": [hook]} if kind == "launch" else {"hooks": [hook]}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tideover.hosts import tail
+from tideover.hosts.claude import turns
 from tideover.hosts.wire import Progress, Response
 from tideover.quota.cost import Tokens
 from tideover.quota.readings import HOUR, WEEK, Reading
@@ -48,8 +49,10 @@ def progress(transcript: str, offset: int) -> Progress:
                 tokens = max(earlier.tokens, response.tokens, key=lambda tokens: tokens.units)
                 response = response._replace(tokens=tokens, calls=earlier.calls + response.calls)
             responses[response.id], compacted = response, False
-    turns = (b'"type":"user"' in line for line in reversed(lines) if b'"parentUuid"' in line and b'"role":' in line)
-    return Progress(offset, tuple(responses.values()), compacted=compacted, awaiting=next(turns, None))
+    roles = (b'"type":"user"' in line for line in reversed(lines) if b'"parentUuid"' in line and b'"role":' in line)
+    return Progress(
+        offset, tuple(responses.values()), compacted=compacted, awaiting=next(roles, None), turn=turns.last(lines)
+    )
 
 
 def _windows(limits: dict[str, Any], percent: str) -> list[Row]:

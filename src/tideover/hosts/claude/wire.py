@@ -7,7 +7,8 @@ import json
 import os
 from typing import Any
 
-from tideover.hosts.claude import usage
+from tideover import processes
+from tideover.hosts.claude import options, turns, usage
 from tideover.hosts.claude.account import account as account
 from tideover.hosts.claude.usage import progress as progress
 from tideover.hosts.wire import Env, Event, Kind, Output, Reply
@@ -32,6 +33,7 @@ KINDS: dict[str, Kind] = {
 }
 STALL_WATCHDOG = 600  # seconds after which the client kills a subagent that has no tool in flight
 SHOW_STDERR = 3  # the status that the SessionEnd shim passes on as a failure
+REWAKE = 2 if os.name == "nt" else 4  # the StopFailure shim passes it on as 2, which a shell also gives for a fault
 TYPED = ("user", "composer", "bridge")
 CLIENT_PROMPTS = (
     "<task-notification",
@@ -51,7 +53,8 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         return _from_module(payload, now)
     if channel == "statusline":
         return _from_status_line(payload, now)
-    return _from_hook(payload, env)
+    event = _from_hook(payload, env)
+    return event and _with_fate(event, payload, env, now)
 
 
 def render(channel: str, event: Event, reply: Reply) -> Output:
@@ -61,6 +64,8 @@ def render(channel: str, event: Event, reply: Reply) -> Output:
         return Output(json.dumps({"text": reply.notice, "leased": reply.leased, "nearLine": reply.near_line}))
     if event.kind == "end":
         return Output(stderr=reply.stop + "\n", status=SHOW_STDERR) if reply.stop else Output()
+    if event.kind == "failure":
+        return Output(stderr=reply.context + "\n", status=REWAKE) if reply.context else Output()
     answer = _stop(event, reply.stop) if reply.stop else _go(channel, event, reply)
     return Output(json.dumps(answer) if answer else "")
 
@@ -123,6 +128,23 @@ def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
         automatic=payload.get("trigger") != "manual" if name == "PreCompact" else _automatic(payload, env),
         scheduled=None if crons is None else tuple(cron.get("prompt", "") for cron in crons),
         background=sum(task.get("type") == "subagent" for task in tasks) if abandons else 0,
+    )
+
+
+def _with_fate(event: Event, payload: dict[str, Any], env: Env, now: float) -> Event:
+    """Add what decides whether the job is picked up again, and how."""
+    if event.kind == "failure":
+        wall = turns.wall(payload.get("error"), payload.get("last_assistant_message") or "", now)
+        if event.agent or not event.attended:
+            return event._replace(wall=wall)
+        return event._replace(wall=wall, wake_by="reply", continues_within=turns.auto_continue_horizon(env))
+    if event.kind not in ("start", "end"):
+        return event
+    limits = options.carried(processes.command_line(event.pid)) if event.pid else ()
+    # A run that has used up its budget ends just as one that is hung up on does.
+    budgeted = any(option.startswith("--max-budget-usd") for option in limits)
+    return event._replace(
+        options=limits, deliberate=event.kind == "end" and (payload.get("reason") != "other" or budgeted)
     )
 
 

@@ -1,0 +1,42 @@
+"""The command-line options that set what a session may do, and that `--resume` does not remember."""
+
+from collections.abc import Sequence
+
+# How many values each takes; -1 is any number.
+CARRIED = {
+    "--add-dir": -1,
+    "--agent": 1,
+    "--allowed-tools": -1,
+    "--allowedTools": -1,
+    "--disable-slash-commands": 0,
+    "--disallowed-tools": -1,
+    "--disallowedTools": -1,
+    "--max-budget-usd": 1,
+    "--max-turns": 1,
+    "--model": 1,
+    "--plugin-dir": 1,
+    "--restricted": 0,
+    "--setting-sources": 1,
+    "--settings": 1,
+    "--strict-mcp-config": 0,
+    "--tools": -1,
+}
+# JSON in an argument may hold a key, so it is not stored, and the session then cannot be given its limits again.
+INLINE = "--settings={}"
+
+
+def carried(argv: Sequence[str]) -> tuple[str, ...]:
+    """Each as one word, `--name=value`."""
+    kept, name, wanted = [], "", 0
+    for word in argv:
+        if word == "--":
+            break
+        if word.startswith("-"):
+            name, has_value, _ = word.partition("=")
+            wanted = 0 if has_value else CARRIED.get(name, 0)
+            if name in CARRIED and not wanted:
+                kept.append(word)
+        elif wanted:
+            kept.append(f"{name}={word}")
+            wanted -= 1
+    return tuple(INLINE if word.startswith("--settings=") and "{" in word else word for word in kept)
