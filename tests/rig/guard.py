@@ -12,7 +12,7 @@ from tests.rig.sandbox import PATIENCE
 class Guard:
     def __init__(self, sandbox):
         self._sandbox = sandbox
-        self._command = [Path(sys.executable).with_name("tideover")]
+        self.command = [Path(sys.executable).with_name("tideover")]
         self.state = sandbox.home / ".local/state/tideover"
         self.configure(notify_desktop="false")
         sandbox.evidence["faults.log"] = lambda: self.faults
@@ -22,7 +22,7 @@ class Guard:
         self._sandbox.env |= {f"TIDEOVER_{name.upper()}": str(value) for name, value in settings.items()}
 
     def run(self, *arguments):
-        return self._sandbox.run(*self._command, *arguments)
+        return self._sandbox.run(*self.command, *arguments)
 
     def use_private_copy(self):
         """Run from an installation of the sandbox's own, and return its package for the test to damage."""
@@ -32,7 +32,7 @@ class Guard:
         self._sandbox.run("cp", "-R", Path(tideover.__file__).parent, site_packages)
         # Lends our dependencies but not tideover, which is there as a .pth file, and those do not nest.
         (site_packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-        self._command = [venv / "bin/python", *self._command]
+        self.command = [venv / "bin/python", *self.command]
         return site_packages / "tideover"
 
     @property

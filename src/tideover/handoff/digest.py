@@ -182,7 +182,7 @@ class Digest:
             self.tool_calls.append(run)
 
     def _finish(self, result: ev.Result) -> None:
-        run = self.unanswered.pop(result.id, None)
+        run = self.unanswered.pop(result.id, None) or self._in_background.pop(result.id, None)
         if run is None:
             return
         run.outcome, run.output = result.outcome, _ends(result.output)

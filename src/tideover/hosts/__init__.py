@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 TITLES = {
     "claude": "Claude Code",
+    "codex": "Codex",
 }
 
 

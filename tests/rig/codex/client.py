@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import subprocess
 import time
 from datetime import UTC, datetime
@@ -21,6 +22,9 @@ check_for_update_on_startup = false
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
 allow_login_shell = false
+
+[notice]
+hide_rate_limit_model_nudge = true
 
 [analytics]
 enabled = false
@@ -57,6 +61,7 @@ class Codex:
 
     def __exit__(self, *_):
         self._server.close()
+        shutil.rmtree(self.home / "packages", ignore_errors=True)
 
     def approve_hooks(self):
         """What a user does under "Hooks need review"."""
@@ -81,8 +86,14 @@ class Codex:
     def headless(self, prompt, *options):
         return self.sandbox.start("codex", "exec", *options, str(prompt))
 
+    def tui_on_the_daemon(self, prompt=None, *options):
+        """The client's default, which few tests use because it first copies 400 MB into its home."""
+        return self._open(prompt, *options)
+
     def tui(self, prompt=None, *options):
-        """On the shared daemon, as by default."""
+        return self._open(prompt, "--no-daemon", *options)
+
+    def _open(self, prompt, *options):
         terminal = Terminal(self.sandbox, "codex", *options)
         terminal.wait_for("~/project")
         if prompt is not None:

@@ -1,0 +1,18 @@
+"""Which subscription a Codex session draws on. Its id is kept beside the login token, so the folder stands for it."""
+
+import os
+
+from tideover.hosts.wire import Account, Env
+
+# A guess at the smallest plan, until the meter has been seen to move.
+POINTS_PER_UNIT = 100 / 1_000_000
+PROBE_GAP = 1  # the client caches nothing
+
+
+def home(env: Env) -> str:
+    user = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+    return env.get("CODEX_HOME") or os.path.join(user, ".codex")
+
+
+def account(env: Env) -> Account:
+    return Account(f"codex:{os.path.realpath(home(env))}", POINTS_PER_UNIT, probe_gap=PROBE_GAP)

@@ -1,0 +1,44 @@
+"""Running Codex."""
+
+import time
+
+from tideover.hosts.client import Revival, Usage
+from tideover.hosts.codex import app_server, usage
+from tideover.hosts.codex.app_server import PROGRAM as PROGRAM
+from tideover.hosts.wire import Env
+
+SHELL_VARIABLES = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+
+
+def probe(env: Env) -> Usage | None:
+    reply = app_server.ask(env, "account/rateLimits/read", excludeResetCreditDetails=True)
+    if (reply.get("error") or {}).get("code") == app_server.NOT_WITH_THIS_LOGIN:
+        return Usage((), subscribed=False)
+    if not (result := reply.get("result")):
+        return None
+    main, now = result.get("rateLimits") or {}, time.time()
+    limits = {main.get("limitId"): main, **(result.get("rateLimitsByLimitId") or {})}
+    readings = [reading for limit in limits.values() for reading in usage.from_app_server(limit, now)]
+    general = [reading for reading in readings if not reading.model]
+    if result.get("ordinaryUsageAllowed") is False and general:  # the verdict outranks the rounded percentages
+        fullest = max(general, key=lambda reading: reading.used)
+        readings[readings.index(fullest)] = fullest._replace(used=max(100, fullest.used))
+    credits = main.get("credits") or {}
+    return Usage(tuple(readings), bool(credits.get("hasCredits") or credits.get("unlimited"))) if readings else None
+
+
+def resume_arguments(session: str, prompt: str, headless: bool) -> list[str]:
+    return [*(["exec"] if headless else []), "resume", session, *(["--", prompt] if prompt else [])]
+
+
+def fresh_arguments(prompt: str, headless: bool) -> list[str]:
+    return [*(["exec"] if headless else []), *(["--", prompt] if prompt else [])]
+
+
+def revive_arguments(revival: Revival) -> list[str]:
+    """A thread resumes with the sandbox that it had, which may be none."""
+    return resume_arguments(revival.session, revival.prompt, headless=True) if revival.may_bypass else []
+
+
+def wake_arguments(session: str, prompt: str) -> list[str]:
+    return ["queue", "--thread", session, f"--message={prompt}"]

@@ -1,0 +1,106 @@
+"""Installs into Codex: entries in hooks.json, and one folder that is ours. Approving the entries is the user's."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from tideover.errors import UserError
+from tideover.hosts.codex import account, app_server, checks, config_edit, hooks_edit
+from tideover.hosts.codex.hooks_edit import HooksEdit
+from tideover.hosts.codex.stand_in import CodexStandIn
+from tideover.hosts.codex.wire import KINDS
+from tideover.hosts.installer import Options
+from tideover.paths import Paths
+from tideover.setup import files, findings, protocol, quoting
+from tideover.setup.document import Document
+from tideover.setup.findings import Finding
+from tideover.setup.plan import Plan, naming
+from tideover.setup.sandbox import Sandbox, StandIn
+
+
+def is_present(env: Mapping[str, str]) -> bool:
+    return settings_file(env).parent.is_dir() or shutil.which(app_server.PROGRAM, path=env.get("PATH", "")) is not None
+
+
+def settings_file(env: Mapping[str, str]) -> Path:
+    return Path(account.home(env), "hooks.json").absolute()
+
+
+def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[str, str]) -> Plan:
+    if settings.name != "hooks.json":
+        raise UserError(f"Codex does not read hooks from {settings}. Give the hooks.json of its CODEX_HOME.")
+    checks.require_version(env)
+    plan = Plan()
+    plan.put_folder(_folder(settings), _folder_files(paths))
+    plan.amend(settings, _hooks(settings, paths))
+    if any(change.path == settings for change in plan.changes):
+        plan.notes.append(f"Codex skips the hooks until you approve them. {checks.HOW_TO_APPROVE}")
+    if options.protocol:
+        plan.amend(_instructions(settings), protocol)
+    return plan
+
+
+def plan_uninstall(settings: Path, paths: Paths) -> Plan:
+    plan = Plan()
+    plan.revert(settings, _hooks(settings, paths))
+    if any(change.path == settings for change in plan.changes):
+        _forget_approvals(plan, settings)
+    plan.revert(_instructions(settings), protocol)
+    plan.remove_folder(_folder(settings), _folder_files(paths))
+    return plan
+
+
+def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
+    elsewhere = [] if settings == settings_file(env) else ["--settings", str(settings)]
+    init = f"Run `{quoting.sh(['tideover', 'init', 'codex', *elsewhere])}`."
+    text, script = files.read(settings) or "", files.read(_folder(settings) / hooks_edit.SCRIPT)
+    with naming(settings):
+        is_current = _hooks(settings, paths).add(text) == text and script == hooks_edit.script_text(paths)
+    if not _our_groups(settings):
+        yield findings.fault("The hooks are not installed.", init)
+        return
+    if is_current:
+        yield findings.ok("The hooks are installed and up to date.")
+    else:
+        yield findings.fault("The hooks are out of date, or were edited.", init)
+    session_env = {**env, "CODEX_HOME": str(settings.parent)}
+    yield checks.approval(_config(settings), session_env)
+    yield from checks.subscription(session_env)
+
+
+def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
+    return CodexStandIn(settings, sandbox) if _our_groups(settings) else None
+
+
+def _folder(settings: Path) -> Path:
+    return settings.parent / "tideover"
+
+
+def _folder_files(paths: Paths) -> dict[str, str]:
+    return {hooks_edit.SCRIPT: hooks_edit.script_text(paths)}
+
+
+def _hooks(settings: Path, paths: Paths) -> HooksEdit:
+    return HooksEdit(_folder(settings) / hooks_edit.SCRIPT, paths)
+
+
+def _config(settings: Path) -> Path:
+    return settings.with_name("config.toml")
+
+
+def _instructions(settings: Path) -> Path:
+    return settings.with_name("AGENTS.md")
+
+
+def _our_groups(settings: Path) -> list[tuple[str, int]]:
+    with naming(settings):
+        document = Document(files.read(settings) or "")
+    return [(event, group) for event in KINDS for group in hooks_edit.our_groups(document, event)]
+
+
+def _forget_approvals(plan: Plan, settings: Path) -> None:
+    spellings = {settings, settings.parent.resolve() / settings.name}
+    keys = [config_edit.approval_key(file, *group) for group in _our_groups(settings) for file in spellings]
+    if text := files.read(_config(settings)):
+        with naming(_config(settings)):
+            plan.put(_config(settings), config_edit.without_approvals(text, keys))

@@ -1,0 +1,152 @@
+"""Reads Codex's rollouts: one JSON record to a line, with a `type` and a `payload` that often has a type too."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tideover.handoff import events as ev
+from tideover.handoff import jsonl
+from tideover.handoff.jsonl import Record
+from tideover.hosts import tail
+from tideover.hosts.codex.reader_prompts import Prompts, text_of
+from tideover.hosts.codex.reader_tools import Tools
+
+_SIGNATURE = re.compile(rb'\A(?:\xef\xbb\xbf)?\s*\{.{0,200}?"type": ?"session_meta"')
+# Most bytes are of no use to a handoff, and are not decoded. A line that this misses is slower and just as right.
+_PEEK = 400
+_OPENING = re.compile(
+    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:'
+    rb'(?P<useless>token_usage_record"|turn_context"|world_state"|response_item","payload":\{"type":"reasoning"'
+    rb'|event_msg","payload":\{"type":"(?:token_count"|agent_|item_completed",[^{]*\{"type":"(?:Reasoning|AgentMessage)"))'
+    rb'|response_item","payload":\{"type":"\w+_call_output",[^{\[]*?"call_id":"(?P<output>[^"]+)"'
+    rb'|event_msg","payload":\{"type":"item_completed",[^{]*\{"type":"CommandExecution","id":"(?P<command>[^"]+)")'
+)
+_ONLY_LOOKS = re.compile(
+    rb'"parsed_cmd":\[(?:\{"type":"(?:read|search|list_files)"(?:[^"}]++|"(?:[^"\\]++|\\.)*+")*+\},?)++\]'
+)
+_INHERITED = b'"inherited_user_message":true'
+_SUBAGENT_STATES: dict[str, ev.WorkerState] = {"completed": "finished", "interrupted": "stopped", "errored": "failed"}
+_TO_CONTINUE = "To continue it: send it a follow-up task after a resume, or spawn it again in a new session."
+
+
+def recognises(head: bytes) -> bool:
+    return _SIGNATURE.search(head) is not None
+
+
+def read(path: str) -> Iterator[ev.Event]:
+    return _Thread(Path(path), set()).events()
+
+
+class _Thread:
+    def __init__(self, path: Path, visited: set[str]) -> None:
+        self._path, self._visited = path, visited
+        self._tools, self._prompts = Tools(), Prompts()
+        self._id: str | None = None
+        self._is_subagent = False
+        self._subagents: dict[str, str] = {}  # the names of those whose own rollouts are unread, by thread
+
+    def events(self) -> Iterator[ev.Event]:
+        for line in filter(self._matters, jsonl.lines(self._path)):
+            try:
+                yield from self._record(jsonl.decode(line))
+            except (ValueError, LookupError, TypeError, AttributeError):
+                if line.strip():
+                    yield ev.Unreadable()
+        yield from self._tools.unfinished()
+        for thread in list(self._subagents):
+            yield from self._work_of(thread, "running")
+
+    def _matters(self, line: bytes) -> bool:
+        opening = _OPENING.match(line, 0, _PEEK)
+        if opening is None:
+            return not (self._is_subagent and _INHERITED in line[-_PEEK:])
+        if opening.lastgroup == "output":
+            return self._tools.needs_output(opening["output"].decode(errors="replace"), line)
+        if opening.lastgroup == "command" and _ONLY_LOOKS.match(line, max(0, line.find(b'"parsed_cmd":'))):
+            return not self._tools.pass_over(opening["command"].decode(errors="replace"))
+        return opening.lastgroup != "useless"
+
+    def _record(self, record: Record) -> Iterator[ev.Event]:
+        payload = record["payload"]
+        match record["type"], payload.get("type"):
+            case "session_meta", _ if self._id is None:  # a fork repeats its parent's after its own
+                yield self._begin(payload, tail.epoch(record.get("timestamp")))
+            case "response_item", "message":
+                yield from self._prompts.from_message(payload)
+            case "response_item", "agent_message":
+                yield from self._mail(payload)
+            case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
+                yield from self._tools.call(payload)
+            case "response_item", "function_call_output" | "custom_tool_call_output":
+                yield from self._tools.output(payload["call_id"], text_of(payload["output"]))
+            case "event_msg", "item_completed":
+                yield from self._item(payload["item"])
+            case "event_msg", "exec_command_end":
+                yield from self._tools.command_ended(payload["call_id"], payload)
+            case "event_msg", "user_message":
+                yield from self._prompts.typed(payload["message"])
+            case "event_msg", "thread_goal_updated":
+                yield from self._prompts.goal(payload["goal"]["objective"])
+            case "event_msg", "turn_aborted":
+                yield ev.Trouble("the turn was interrupted")
+            case "event_msg", "task_complete" | "error" if error := payload.get("error", payload) or {}:
+                if error.get("message"):
+                    yield ev.Trouble(str(error["message"]))
+            case "compacted", _ if payload.get("message"):  # the service's own summaries are encrypted
+                yield ev.Summary(str(payload["message"]))
+
+    def _begin(self, meta: Record, time: float) -> ev.Place:
+        self._id = str(meta.get("id") or "")
+        self._visited.add(self._id)
+        self._is_subagent = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
+        self._prompts.is_subagent = self._is_subagent
+        self._tools.are_itemised = meta.get("history_mode") == "paginated"
+        self._tools.folder = str(meta.get("cwd") or "")
+        return ev.Place(self._id, self._tools.folder, str((meta.get("git") or {}).get("branch") or ""), time)
+
+    def _item(self, item: Record) -> Iterator[ev.Event]:
+        match item["type"]:
+            case "UserMessage":
+                yield from self._prompts.typed(text_of(item["content"]))
+            case "Plan":
+                yield ev.Said(str(item["text"]))
+            case "SubAgentActivity":
+                name, thread = str(item["agent_path"]), str(item["agent_thread_id"])
+                state = _SUBAGENT_STATES.get(item["kind"], "running")
+                if item["kind"] == "started":
+                    self._subagents[thread] = name
+                    title = self._tools.assignment(item["id"])
+                    yield ev.Worker(name, state, "subagent", title, to_continue=_TO_CONTINUE, call=item["id"])
+                elif state != "running":
+                    yield ev.Worker(name, state)
+                    yield from self._work_of(thread, state)
+            case _:
+                yield from self._tools.item(item)
+
+    def _mail(self, message: Record) -> Iterator[ev.Event]:
+        header, _, body = text_of(message["content"]).partition("\nPayload:\n")
+        if "FINAL_ANSWER" in header:
+            yield ev.Worker(str(message["author"]), "finished", "subagent", result=body)
+        elif "NEW_TASK" in header and body:
+            yield ev.Assignment(body)
+
+    def _work_of(self, thread: str, state: ev.WorkerState) -> Iterator[ev.Event]:
+        """What a subagent did, from its own rollout, which is filed under the day when it began."""
+        name, last_words = self._subagents.pop(thread, ""), ""
+        if not name or thread in self._visited or not re.fullmatch(r"[\w-]+", thread):
+            return
+        day, file = self._path.absolute().parent, f"rollout-*-{thread}.jsonl"
+        is_filed = all(part.isdecimal() for part in day.parts[-3:])
+        rollout = next(day.glob(file), None) or (is_filed and next(day.parents[2].glob(f"*/*/*/{file}"), None))
+        try:
+            for event in _Thread(rollout, self._visited).events() if rollout else ():
+                if isinstance(event, ev.Call):
+                    yield event._replace(by=event.by or name)
+                elif isinstance(event, ev.Result | ev.Worker):
+                    yield event
+                elif isinstance(event, ev.Said):
+                    last_words = event.text
+        except OSError:
+            yield ev.Unreadable()
+        if last_words:
+            yield ev.Worker(name, state, result=last_words)
