@@ -98,7 +98,7 @@ class Meter:
         shares = {model: self.cost(spend for spend in causes if spend.model == model) for model in models}
         expected = sum(shares.values())
         # A rise far past anything that our requests could cost is someone else's spending.
-        rise = min(rise, 2 + 4 * max(expected, self.cost(active)))
+        rise = min(rise, 1 + 2.5 * max(expected, self.cost(active)))
         for model, share in shares.items():
             if share:
                 self.rates[model] = self.rates.get(model, Rate()).plus(points=rise * share / expected)

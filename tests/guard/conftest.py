@@ -1,0 +1,33 @@
+import signal
+import time
+
+import pytest
+
+from tests.guard.virtual import Clock, Machine
+from tideover import processes
+from tideover.guard import hold
+from tideover.paths import Paths
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(time, "time", lambda: clock.now)
+    monkeypatch.setattr(time, "sleep", clock.sleep)
+    return clock
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch, clock):
+    machine = Machine(Paths(str(tmp_path / "state"), str(tmp_path / "config.toml")), tmp_path, clock)
+    monkeypatch.setattr(processes, "detach", machine.detach)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(hold, "TICK", 2)
+    return machine
+
+
+@pytest.fixture
+def session(machine):
+    session = machine.session()
+    session.prompt()
+    return session
