@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 AMBIENT_PREFIXES = ("XDG_", "CLAUDE", "ANTHROPIC_", "CODEX", "TIDEOVER", "BUDGET_", "DBUS_")
+AMBIENT_PREFIXES += ("GEMINI_", "COPILOT_", "ANTIGRAVITY_", "CURSOR_")
 AMBIENT_NAMES = ("CI", "AI_AGENT", "DISPLAY", "WAYLAND_DISPLAY")
 SYSTEM_COMMANDS = ("notify-send", "osascript", "systemctl", "launchctl")
 

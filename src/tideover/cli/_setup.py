@@ -1,6 +1,7 @@
 """What `init`, `uninstall` and `doctor` share."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -8,13 +9,23 @@ import click
 from tideover import hosts
 from tideover.paths import Paths
 from tideover.setup import profiles
+from tideover.setup.findings import Finding, warning
 from tideover.setup.plan import Change, Plan
 
 hosts_argument = click.argument("names", metavar="[HOST]...", nargs=-1, type=click.Choice(list(hosts.TITLES)))
 
 
 def present_hosts() -> list[str]:
-    return [host for host in hosts.TITLES if hosts.installer_of(host).is_present(os.environ)]
+    tried = (host for host in hosts.TITLES if host not in hosts.UNTRIED)
+    return [host for host in tried if hosts.installer_of(host).is_present(os.environ)]
+
+
+def caveats(host: str) -> Iterator[Finding]:
+    title = hosts.TITLES[host]
+    if host in hosts.UNTRIED:
+        yield warning(f"Support for {title} was not tried on the real client.", "Please report what you find.")
+    if host in hosts.NO_USAGE:
+        yield warning(f"{title} gives no usage signal, so it is never paused.", "It only gets handoffs.")
 
 
 def known_profiles(paths: Paths, host: str) -> list[Path]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tideover import config, hosts
-from tideover.cli._setup import hosts_argument, known_profiles, present_hosts
+from tideover.cli._setup import caveats, hosts_argument, known_profiles, present_hosts
 from tideover.errors import UserError
 from tideover.notify import desktop, push
 from tideover.paths import Paths, locate
@@ -41,7 +41,7 @@ def command(names: tuple[str, ...], no_toast: bool) -> None:
             faults += _report(f"{hosts.TITLES[host]} ({settings.parent})", _examine(host, settings, paths))
     if faults:
         raise click.ClickException("The guard does not work as it should. The fixes are above.")
-    click.secho("The guard works.", bold=True)
+    click.secho("Handoffs work." if {*chosen} <= {*hosts.NO_USAGE} else "The guard works.", bold=True)
 
 
 def _test_notification(paths: Paths) -> Iterator[Finding]:
@@ -63,11 +63,12 @@ def _test_notification(paths: Paths) -> Iterator[Finding]:
 
 def _examine(host: str, settings: Path, paths: Paths) -> Iterator[Finding]:
     installer = hosts.installer_of(host)
+    yield from caveats(host)
     try:
         yield from installer.examine(settings, paths, os.environ)
         with sandbox.temporary() as place:
             if agent := installer.stand_in(settings, place):
-                yield selftest.run(agent, place)
+                yield selftest.run(agent, place, pauses=host not in hosts.NO_USAGE)
     except UserError as error:
         yield fault(str(error), fix="")  # such a message ends with its fix
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tideover import hosts
-from tideover.cli._setup import hosts_argument, present_hosts, show_failure, show_plan
+from tideover.cli._setup import caveats, hosts_argument, present_hosts, show_failure, show_plan
 from tideover.errors import UserError
 from tideover.hosts.installer import Options
 from tideover.paths import Paths, locate
@@ -43,8 +43,12 @@ def command(
         raise click.UsageError("--settings is one agent's file, so name one HOST.")
     environment.require_lasting(Path(sys.prefix))
     chosen = list(names) or (list(hosts.TITLES)[:1] if settings else present_hosts())
+    for host in () if names or settings else hosts.UNTRIED:
+        if hosts.installer_of(host).is_present(os.environ):
+            click.echo(f"{hosts.TITLES[host]} is left alone: its support is untried. `tideover init {host}` adds it.")
     if not chosen:
-        click.echo(f"No agent was found ({', '.join(hosts.TITLES.values())}). Install one, then run `tideover init`.")
+        tried = (title for host, title in hosts.TITLES.items() if host not in hosts.UNTRIED)
+        click.echo(f"No agent was found ({', '.join(tried)}). Install one, then run `tideover init`.")
         if not dry_run:
             from tideover.cli import demo
 
@@ -62,7 +66,8 @@ def command(
             failed = True
     if failed:
         ctx.exit(1)
-    click.echo("Nothing was changed." if dry_run else "New sessions are guarded. `tideover doctor` tests that.")
+    gain = "get handoffs" if {*chosen} <= {*hosts.NO_USAGE} else "are guarded"
+    click.echo("Nothing was changed." if dry_run else f"New sessions {gain}. `tideover doctor` tests that.")
 
 
 def _guard(host: str, settings: Path | None, paths: Paths, options: Options, *, dry_run: bool) -> None:
@@ -70,7 +75,9 @@ def _guard(host: str, settings: Path | None, paths: Paths, options: Options, *, 
     settings = Path(os.path.abspath(settings or installer.settings_file(os.environ)))
     plan = installer.plan_install(settings, paths, options, os.environ)
     profiles.remember(plan, paths, host, settings)
-    outcome = "is up to date" if plan.is_empty else "would be guarded" if dry_run else "is guarded"
+    plan.notes += [f"{caveat.text} {caveat.fix}" for caveat in caveats(host)]
+    state = "set up for handoffs" if host in hosts.NO_USAGE else "guarded"
+    outcome = "is up to date" if plan.is_empty else f"would be {state}" if dry_run else f"is {state}"
     if not dry_run:
         plan.apply()
         paths.create()

@@ -35,6 +35,8 @@ def failed(visit: Visit) -> Reply:
     elif not event.agent:
         if session.state != "stopped":
             session.state = "idle"
+        if event.kind == "failure" and not visit.metered:  # with no usage to go by, any failure may be the wall
+            visit.save_handoff("saved this because the turn ended in an error.")
         # A revived run that fails is tried again.
         if event.kind == "interrupt" or not (session.attempt or session.state == "stopped"):
             session.revival = ""

@@ -62,7 +62,8 @@ def has_reset(visit: Visit) -> bool:
     """Whether the window that stopped the session is open again, on time or early."""
     session = visit.session
     meter = visit.budget.meters.get(session.stop_window)
-    early = meter is not None and meter.reading.used < outlook.pause_line(visit.settings, meter.reading) / 2
+    is_low = meter is not None and meter.reading.used < outlook.pause_line(visit.settings, meter.reading) / 2
+    early = is_low and not visit.allowance  # our own count was low before the refusal too
     return early or visit.now >= session.resets_at + AFTER_RESET
 
 

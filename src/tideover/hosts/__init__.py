@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 TITLES = {
     "claude": "Claude Code",
     "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "copilot": "Copilot CLI",
+    "antigravity": "Antigravity",
+    "cursor": "Cursor",
 }
+UNTRIED = ("antigravity", "cursor")  # never run against the real client, so installed only when named
+NO_USAGE = ("cursor",)  # these get handoffs, and are never paused
 
 
 def wire_of(host: str) -> "Wire":

@@ -39,6 +39,7 @@ class Change(NamedTuple):
 class Plan:
     changes: list[Change] = field(default_factory=list)
     doomed_folders: list[Path] = field(default_factory=list)
+    spare_folders: list[Path] = field(default_factory=list)  # removed if the changes leave them empty
     notes: list[str] = field(default_factory=list)  # for the user to read afterwards
 
     @property
@@ -107,6 +108,10 @@ class Plan:
                 with _explaining(change.path):
                     _make(change, rollback)
             rollback.pop_all()
+        for folder in self.spare_folders:
+            if any(change.path.parent == folder for change in self.changes):
+                with suppress(OSError):
+                    folder.rmdir()
         for folder in self.doomed_folders:
             with _explaining(folder):
                 shutil.rmtree(folder)

@@ -12,16 +12,18 @@ HOLD_SECONDS = 2
 HANDOFF_PATIENCE = 10
 
 
-def run(agent: StandIn, sandbox: Sandbox) -> Finding:
+def run(agent: StandIn, sandbox: Sandbox, *, pauses: bool = True) -> Finding:
     try:
-        held = _hold(agent)
+        held = _hold(agent) if pauses else _fill_up(agent)
         _require_handoff(sandbox)
     except UserError as error:
         causes = [summary for _, summary in health.logged_faults(sandbox.paths)]
         return fault(
-            f"The test pause failed: {causes[0] if causes else error}",
+            f"The test {'pause' if pauses else 'handoff'} failed: {causes[0] if causes else error}",
             "Install tideover again and run `tideover init`. If that does not help, report this as a bug.",
         )
+    if not pauses:
+        return ok("A test compaction saved a handoff.")
     return ok(f"A test pause held for {held:.1f} s, saved a handoff, and continued at the reset.")
 
 
@@ -40,9 +42,16 @@ def _hold(agent: StandIn) -> float:
     return time.time() - asked
 
 
+def _fill_up(agent: StandIn) -> float:
+    agent.prompt(PROMPT)
+    agent.act("true")
+    agent.report_usage(99, time.time())
+    return 0
+
+
 def _require_handoff(sandbox: Sandbox) -> None:
     deadline = time.monotonic() + HANDOFF_PATIENCE  # it is written in the background
     while not any(PROMPT in handoff.read_text(encoding="utf-8") for handoff in sandbox.handoffs()):
         if time.monotonic() > deadline:
-            raise UserError("the hook held, but saved no handoff with the prompt in it")
+            raise UserError("the hook saved no handoff with the prompt in it")
         time.sleep(0.1)

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tideover.errors import UserError
-from tideover.hosts.claude import account, checks, plugin, rival_settings, rivals, statusline_edit
+from tideover.hosts import statusline_edit
+from tideover.hosts.claude import account, checks, plugin, rival_settings, rivals
 from tideover.hosts.claude.stand_in import ClaudeStandIn, module_argv
-from tideover.hosts.claude.statusline_edit import StatusLineEdit
 from tideover.hosts.installer import Options
+from tideover.hosts.statusline_edit import StatusLineEdit
 from tideover.paths import Paths
 from tideover.setup import files, findings, protocol, quoting
 from tideover.setup.document import Document
@@ -20,6 +21,7 @@ from tideover.setup.plan import Plan, naming
 from tideover.setup.sandbox import Sandbox, StandIn
 
 FIRST_VERSION_WITH_MODULES = (2, 1, 287)
+REFRESH = ("refreshInterval", 2)  # or the status line does not run while subagents work, or during a hold
 
 
 def is_present(env: Mapping[str, str]) -> bool:
@@ -90,11 +92,11 @@ def _folder(settings: Path) -> Path:
 
 
 def _folder_files(paths: Paths) -> dict[str, str]:
-    return {**plugin.files(paths), statusline_edit.SCRIPT: statusline_edit.script_text(paths)}
+    return {**plugin.files(paths), statusline_edit.SCRIPT: statusline_edit.script_text(paths, "claude")}
 
 
 def _status_line(settings: Path) -> StatusLineEdit:
-    return StatusLineEdit(_folder(settings) / statusline_edit.SCRIPT)
+    return StatusLineEdit(_folder(settings) / statusline_edit.SCRIPT, REFRESH)
 
 
 def _instructions(settings: Path) -> Path:

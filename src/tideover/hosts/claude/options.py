@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from tideover.hosts import invocation
+
 # How many values each takes; -1 is any number.
 CARRIED = {
     "--add-dir": -1,
@@ -26,17 +28,5 @@ INLINE = "--settings={}"
 
 
 def carried(argv: Sequence[str]) -> tuple[str, ...]:
-    """Each as one word, `--name=value`."""
-    kept, name, wanted = [], "", 0
-    for word in argv:
-        if word == "--":
-            break
-        if word.startswith("-"):
-            name, has_value, _ = word.partition("=")
-            wanted = 0 if has_value else CARRIED.get(name, 0)
-            if name in CARRIED and not wanted:
-                kept.append(word)
-        elif wanted:
-            kept.append(f"{name}={word}")
-            wanted -= 1
+    kept = invocation.options(argv, CARRIED)
     return tuple(INLINE if word.startswith("--settings=") and "{" in word else word for word in kept)

@@ -8,6 +8,7 @@ from typing import Any
 from tideover.handoff import events as ev
 from tideover.handoff.jsonl import Record
 from tideover.hosts.claude.reader_prompts import WORKER_STATES, tag, text_of
+from tideover.hosts.transcripts import field
 
 LOOKERS = frozenset(
     {"Read", "Grep", "Glob", "LS", "LSP", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "Skill"}
@@ -44,15 +45,15 @@ class Tools:
             return
         self._open[id] = name, arguments
         if name in SHELLS:
-            yield ev.Command(id, _get(arguments, "command"))
+            yield ev.Command(id, field(arguments, "command"))
         elif name in EDITORS:
-            yield ev.Edit(id, (_get(arguments, "file_path", "notebook_path"),))
+            yield ev.Edit(id, (field(arguments, "file_path", "notebook_path"),))
         elif name == "TodoWrite":
-            yield ev.Plan(tuple(_task(_get(todo, "content"), todo) for todo in arguments["todos"]))
+            yield ev.Plan(tuple(_task(field(todo, "content"), todo) for todo in arguments["todos"]))
         elif name == "AskUserQuestion":
-            yield ev.ToolCall(id, name, " ".join(_get(question, "question") for question in arguments["questions"]))
+            yield ev.ToolCall(id, name, " ".join(field(question, "question") for question in arguments["questions"]))
         elif name not in BOOKKEEPERS:
-            yield ev.ToolCall(id, name, _get(arguments, "description") or json.dumps(arguments, ensure_ascii=False))
+            yield ev.ToolCall(id, name, field(arguments, "description") or json.dumps(arguments, ensure_ascii=False))
 
     def result(self, block: Record, details: Any) -> Iterator[ev.Event]:
         id = block["tool_use_id"]
@@ -63,10 +64,10 @@ class Tools:
         details = details if isinstance(details, dict) else {}
         if block.get("is_error"):
             yield from _failure(id, name, text)
-        elif job := _get(details, "backgroundTaskId"):
+        elif job := field(details, "backgroundTaskId"):
             yield ev.Result(id, "in background")
             advice = "It ends with its client: start it again if it is gone."
-            yield ev.Worker(job, "running", "command", _get(arguments, "command"), to_continue=advice, call=id)
+            yield ev.Worker(job, "running", "command", field(arguments, "command"), to_continue=advice, call=id)
         elif name in SHELLS or name in EDITORS:
             yield ev.Result(id, "ok", text)
         else:
@@ -86,13 +87,13 @@ def _failure(id: str, name: str, text: str) -> Iterator[ev.Event]:
 
 def _effects(id: str, name: str, arguments: Record, text: str, details: Record) -> Iterator[ev.Event]:
     """What a call that succeeded means for the tasks, the workers and the user's wishes."""
-    job = _get(arguments, "task_id", "shell_id", "bash_id")
+    job = field(arguments, "task_id", "shell_id", "bash_id")
     match name:
         case "Agent" | "Task":
             yield _subagent(id, arguments, text, details)
-        case "Workflow" | "Monitor" if started := _get(details, "taskId"):
-            yield ev.Worker(started, "running", name.lower(), _get(arguments, "description", "name", "command"))
-        case "SendMessage" if resumed := _get(details, "resumedAgentId"):
+        case "Workflow" | "Monitor" if started := field(details, "taskId"):
+            yield ev.Worker(started, "running", name.lower(), field(arguments, "description", "name", "command"))
+        case "SendMessage" if resumed := field(details, "resumedAgentId"):
             yield ev.Worker(resumed, "running")
         case "TaskStop" | "KillShell" | "KillBash":
             yield ev.Worker(job, "stopped")
@@ -101,18 +102,18 @@ def _effects(id: str, name: str, arguments: Record, text: str, details: Record) 
         case "TaskCreate" if number := _TASK_NUMBER.search(text):
             yield _task(number[1], arguments)
         case "TaskUpdate":
-            yield _task(_get(arguments, "taskId"), arguments)
+            yield _task(field(arguments, "taskId"), arguments)
         case "AskUserQuestion":
             for question, answer in (details.get("answers") or dict(_ANSWER.findall(text))).items():
                 yield ev.Answer(str(question), str(answer))
         case "ExitPlanMode":
-            yield ev.Answer(_get(details, "plan") or _get(arguments, "plan"), "(approved the plan)")
+            yield ev.Answer(field(details, "plan") or field(arguments, "plan"), "(approved the plan)")
 
 
 def _subagent(call_id: str, arguments: Record, text: str, details: Record) -> ev.Worker:
     named = _AGENT_ID.search(text)
-    id = _get(details, "agentId") or (named[1] if named else call_id)
-    title = _get(arguments, "description", "prompt")
+    id = field(details, "agentId") or (named[1] if named else call_id)
+    title = field(arguments, "description", "prompt")
     worker = running_subagent(id, title, call_id)
     if details.get("status") == "async_launched" or text.startswith("Async agent launched"):
         return worker
@@ -125,12 +126,4 @@ def running_subagent(id: str, title: str, call_id: str) -> ev.Worker:
 
 
 def _task(id: str, fields: Record) -> ev.Task:
-    return ev.Task(id, _get(fields, "content", "subject"), _TASK_STATUSES.get(_get(fields, "status")))
-
-
-def _get(fields: Record, *names: str) -> str:
-    """The first of these fields that is set. The model writes them, so they may be of any type."""
-    for name in names:
-        if value := fields.get(name):
-            return str(value)
-    return ""
+    return ev.Task(id, field(fields, "content", "subject"), _TASK_STATUSES.get(field(fields, "status")))

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from tideover.handoff import events as ev
+from tideover.hosts.transcripts import patched_files
 
 _STRING = r"""(?:"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
 _TOKEN = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(exec_command|apply_patch|update_plan)\s*\(", re.DOTALL)
 _MEMBER = re.compile(rf"""["']?\b(\w+)["']?\s*:\s*({_STRING})|{_STRING}|([()])""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
 _STATUSES: dict[str, ev.TaskStatus] = {"pending": "pending", "in_progress": "in progress", "completed": "done"}
 
 
@@ -26,11 +26,7 @@ def calls(cell: str, source: str) -> Iterator[ev.Command | ev.Edit | ev.Plan]:
             if steps:
                 yield plan(list(zip(steps, statuses, strict=False)))
         elif not token[1] and token[0][1:].lstrip().startswith("*** Begin Patch"):  # often put in a variable first
-            yield ev.Edit(id, patched(_value(token[0])))
-
-
-def patched(patch: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_PATCHED.findall(patch)))
+            yield ev.Edit(id, patched_files(_value(token[0])))
 
 
 def plan(steps: list[tuple[str, str]]) -> ev.Plan:

@@ -15,6 +15,7 @@ from typing import Any
 from tideover.handoff import events as ev
 from tideover.handoff.jsonl import Record
 from tideover.hosts.codex import reader_cells as cells
+from tideover.hosts.transcripts import patched_files
 
 SHELLS = ("exec_command", "shell", "shell_command", "local_shell")
 LOOKERS = frozenset(
@@ -81,7 +82,7 @@ class Tools:
             if name in SHELLS:
                 yield ev.Command(id, _command(arguments.get("cmd") or arguments["command"]))
             elif name == "apply_patch":
-                yield self._placed(ev.Edit(id, cells.patched(arguments["input"])))
+                yield self._placed(ev.Edit(id, patched_files(arguments["input"])))
             elif name != "write_stdin":
                 yield ev.ToolCall(id, name, json.dumps(arguments, ensure_ascii=False))
 

@@ -1,31 +1,30 @@
-"""Claude Code has one status line. We wrap the user's command, which stays in the settings as our argument."""
+"""A client has one status line. We wrap the user's command, which stays in the settings as our argument."""
 
 import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from tideover.hosts.claude.plugin import TEMPLATES
+from tideover.hosts.hook_entries import TEMPLATES
 from tideover.paths import Paths
 from tideover.setup import quoting
 from tideover.setup.document import Document
 from tideover.setup.jsonc import Malformed
 
 SCRIPT = "statusline.sh"
-# Without an interval the status line does not run while subagents work, or during a hold.
-REFRESH_SECONDS = 2
 
 _STATUS_LINE = ("statusLine",)
 _COMMAND = ("statusLine", "command")
-_REFRESH = ("statusLine", "refreshInterval")
 
 
-def script_text(paths: Paths) -> str:
+def script_text(paths: Paths, host: str) -> str:
     template = (TEMPLATES / SCRIPT).read_text(encoding="utf-8")
-    return template.replace("@HOOK@", quoting.sh(paths.hook_argv("claude", "statusline")))
+    return template.replace("@HOOK@", quoting.sh(paths.hook_argv(host, "statusline")))
 
 
 class StatusLineEdit(NamedTuple):
     script: Path
+    companion: tuple[str, object]  # a sibling of the command, and what it is set to if it is missing
+    only_when_alone: bool = False  # the sibling is not set beside a command of the user's
 
     def is_in(self, text: str) -> bool:
         return self._arguments(_command(Document(text))) is not None
@@ -42,7 +41,9 @@ class StatusLineEdit(NamedTuple):
         if settings.get(_STATUS_LINE) is None:
             settings = settings.set(_STATUS_LINE, {"type": "command"})
         settings = settings.set(_COMMAND, " ".join([quoting.sh(["sh", str(self.script)]), *map(shlex.quote, theirs)]))
-        return (settings if settings.has(_REFRESH) else settings.set(_REFRESH, REFRESH_SECONDS)).text
+        sibling, value = (*_STATUS_LINE, self.companion[0]), self.companion[1]
+        is_wanted = not settings.has(sibling) and not (theirs and self.only_when_alone)
+        return (settings.set(sibling, value) if is_wanted else settings).text
 
     def remove(self, text: str, original: str) -> str:
         if SCRIPT not in text:
@@ -53,8 +54,9 @@ class StatusLineEdit(NamedTuple):
             if self.script.as_posix() in command:
                 raise Malformed(f"statusLine.command: another command calls {self.script}, and would break without it")
             return text
-        if settings.get(_REFRESH) == REFRESH_SECONDS and not before.has(_REFRESH):
-            settings = settings.remove(_REFRESH, before)
+        sibling, value = (*_STATUS_LINE, self.companion[0]), self.companion[1]
+        if settings.get(sibling) == value and not before.has(sibling) and not (theirs and self.only_when_alone):
+            settings = settings.remove(sibling, before)
         if theirs or before.get(_COMMAND) == "":
             return settings.restore(_COMMAND, "".join(theirs), before).text
         if before.get(_STATUS_LINE) is not None and not before.has(_COMMAND):

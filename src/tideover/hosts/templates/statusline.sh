@@ -10,7 +10,7 @@ payload=$(
 )
 payload=${payload%.}
 
-# tideover goes first, because Claude Code cancels a status line that is slow.
+# tideover goes first, because a client may cancel a status line that is slow.
 # The variable stops a second reading if your command is a wrapper that leads back here.
 ours=
 if [ -z "${TIDEOVER_IN_STATUSLINE-}" ]; then

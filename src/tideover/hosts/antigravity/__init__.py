@@ -1,0 +1,1 @@
+"""Google Antigravity. Written from its documented payloads, and not tried on the real client."""

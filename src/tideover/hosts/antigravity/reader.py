@@ -1,0 +1,107 @@
+"""Reads Antigravity's transcripts. Calls have no ids: each result is a later step, in the order of the calls."""
+
+import json
+import re
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from tideover.handoff import events as ev
+from tideover.handoff import jsonl
+from tideover.handoff.jsonl import Record
+from tideover.hosts import tail
+from tideover.hosts.antigravity.usage import request_in
+from tideover.hosts.transcripts import field, subject, tolerantly
+
+LOOKERS = frozenset(
+    {"view_file", "read_file", "view_file_outline", "view_code_item", "list_dir", "find_by_name", "grep_search"}
+    | {"codebase_search", "search_web", "read_url_content", "command_status", "list_permissions", "task_boundary"}
+)
+EDITORS = ("write_to_file", "write_file", "edit_file", "replace_file_content", "multi_replace_file_content")
+
+_SIGNATURE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"step_index": ?\d+,')
+_PLAIN_RESULT = re.compile(rb'\{"step_index":\d+,"source":"MODEL","type":"(?!PLANNER_RESPONSE|CHECKPOINT)')
+_EXIT_CODE = re.compile(r"(?:exited with code|exit code:?) (-?\d+)")
+_TASK = re.compile(r"background task with task id: (\S+)")
+_TASK_END = re.compile(r'Task id "([^"]+)" finished')
+
+
+def recognises(head: bytes) -> bool:
+    return _SIGNATURE.match(head) is not None
+
+
+def read(path: str) -> Iterator[ev.Event]:
+    folders = Path(path).absolute().parts
+    session = _Session(folders[-4] if folders[-3:-2] == (".system_generated",) else "")
+    yield from tolerantly(jsonl.lines(path), session.events)
+
+
+class _Session:
+    def __init__(self, id: str) -> None:
+        self._id: str | None = id
+        self._due: deque[ev.Call | None] = deque()  # None stands for a call that only looks
+
+    def events(self, line: bytes) -> Iterator[ev.Event]:
+        if self._due and self._due[0] is None and _PLAIN_RESULT.match(line):  # most of the file, and of no use
+            self._due.popleft()
+            return
+        step = jsonl.decode(line)
+        kind, content = step["type"], field(step, "content")
+        if self._id is not None:
+            yield ev.Place(self._id, time=tail.epoch(step.get("created_at")))
+            self._id = None
+        if kind == "PLANNER_RESPONSE":
+            yield from self._response(step, content.strip())
+        elif kind == "USER_INPUT":
+            request = request_in(content)
+            if request.startswith(ev.GUARD_PREFIX):
+                yield from map(ev.Injected, re.split(r"\n\n(?=\[tideover wrap-up\])", request))
+            elif step.get("source", "USER_EXPLICIT") == "USER_EXPLICIT":
+                yield ev.Prompt(request)
+        elif kind == "CHECKPOINT":
+            yield ev.Summary(content)
+        elif kind == "ERROR_MESSAGE":
+            yield ev.Trouble(field(step, "error", "content"))
+        elif kind == "SYSTEM_MESSAGE":
+            yield from (ev.Worker(task, "finished") for task in _TASK_END.findall(content))
+        elif step.get("source", "MODEL") == "MODEL" and self._due and (call := self._due.popleft()):
+            yield from _result(call, step, content)
+
+    def _response(self, step: Record, text: str) -> Iterator[ev.Event]:
+        self._due.clear()
+        if text:
+            yield ev.Said(text)
+        for number, request in enumerate(step.get("tool_calls") or ()):
+            call = None if request["name"] in LOOKERS else _call(f"{step['step_index']}.{number}", request)
+            self._due.append(call)
+            if call:
+                yield call
+
+
+def _call(id: str, request: Record) -> ev.Call:
+    name, arguments = request["name"], request.get("args") or {}
+    if name == "run_command":
+        return ev.Command(id, _unquoted(field(arguments, "CommandLine")))
+    if name in EDITORS:
+        return ev.Edit(id, (_unquoted(field(arguments, "TargetFile", "Path")),))
+    return ev.ToolCall(id, name, _unquoted(field(arguments, "toolSummary", "Prompt")) or subject(arguments))
+
+
+def _result(call: ev.Call, step: Record, output: str) -> Iterator[ev.Event]:
+    status = _EXIT_CODE.search(output, 0, 400) if isinstance(call, ev.Command) else None
+    if step.get("status") == "RUNNING" and (task := _TASK.search(output)):
+        yield ev.Result(call.id, "in background")
+        title = call.text if isinstance(call, ev.Command) else ""
+        yield ev.Worker(task[1], "running", "command", title, to_continue="Start it again if it is gone.", call=call.id)
+    elif step.get("status") == "ERROR" or (status and status[1] != "0"):
+        yield ev.Result(call.id, "failed", field(step, "error") or output)
+    else:
+        yield ev.Result(call.id, "ok" if step.get("status", "DONE") == "DONE" else "interrupted", output)
+
+
+def _unquoted(argument: str) -> str:
+    """The shorter of the two transcripts gives each argument as JSON text."""
+    try:
+        return str(json.loads(argument)) if argument.startswith('"') else argument
+    except ValueError:
+        return argument

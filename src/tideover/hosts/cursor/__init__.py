@@ -1,0 +1,1 @@
+"""Cursor. Written from its documented payloads, and not tried on the real client."""

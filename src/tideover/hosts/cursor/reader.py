@@ -1,0 +1,79 @@
+"""Reads Cursor's transcripts, which hold tool calls but never their results."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tideover.handoff import events as ev
+from tideover.handoff import jsonl
+from tideover.handoff.jsonl import Record
+from tideover.hosts.transcripts import TASK_STATUSES, field, inside, patched_files, subject, tolerantly
+
+LOOKERS = frozenset(
+    {"Read", "ReadFile", "ReadLints", "Grep", "rg", "Glob", "LS", "SemanticSearch", "WebSearch", "WebFetch", "Await"}
+)
+EDITORS = ("Write", "StrReplace", "Edit", "Delete", "EditNotebook", "ApplyPatch")
+
+_SIGNATURE = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*\{(?:"role": ?"(?:user|assistant)", ?"message": ?\{"content":|"type": ?"turn_ended")'
+)
+
+
+def recognises(head: bytes) -> bool:
+    return _SIGNATURE.match(head) is not None
+
+
+def read(path: str) -> Iterator[ev.Event]:
+    events = tolerantly(jsonl.lines(path), _Session().events)
+    for first in itertools.islice(events, 1):
+        yield from (ev.Place(Path(path).stem), first)
+    yield from events
+
+
+class _Session:
+    def __init__(self) -> None:
+        self._ids = map(str, itertools.count())
+        self._calls: list[ev.Call] = []
+
+    def events(self, line: bytes) -> Iterator[ev.Event]:
+        record = jsonl.decode(line)
+        if record.get("type") == "turn_ended":
+            if record["status"] != "success":
+                yield ev.Trouble(field(record, "error") or "The turn was interrupted.")
+            return
+        blocks = record["message"]["content"]
+        if record["role"] == "user":
+            self._calls.clear()
+            text = "\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
+            if words := inside("user_query", text) or ("" if text.startswith("<") else text):
+                yield ev.Prompt(words)
+            return
+        # The agent has gone on, so its last calls are over. The repository will show whether an edit was made.
+        yield from (ev.Result(call.id, "ok" if isinstance(call, ev.Edit) else "unrecorded") for call in self._calls)
+        self._calls.clear()
+        for block in blocks:
+            if block["type"] == "tool_use" and block["name"] not in LOOKERS:
+                yield from self._call(block["name"], block.get("input") or {})
+            elif block["type"] == "text" and (text := block["text"].replace("[REDACTED]", "").strip()):
+                yield ev.Said(text)
+
+    def _call(self, name: str, given: Record | str) -> Iterator[ev.Event]:
+        id = next(self._ids)
+        arguments: Record = {"patch": given} if isinstance(given, str) else given
+        if name == "TodoWrite":
+            tasks = tuple(map(_task, arguments["todos"]))
+            yield from tasks if arguments.get("merge") else [ev.Plan(tasks)]
+            return
+        if name == "Shell":
+            self._calls.append(ev.Command(id, field(arguments, "command")))
+        elif name in EDITORS:
+            paths = patched_files(field(arguments, "patch")) or (field(arguments, "path", "target_notebook"),)
+            self._calls.append(ev.Edit(id, paths))
+        else:
+            self._calls.append(ev.ToolCall(id, name, subject(arguments)))
+        yield self._calls[-1]
+
+
+def _task(todo: Record) -> ev.Task:
+    return ev.Task(field(todo, "id", "content"), field(todo, "content"), TASK_STATUSES.get(field(todo, "status")))

@@ -1,0 +1,1 @@
+@HOOK@ 2>$null; exit 0

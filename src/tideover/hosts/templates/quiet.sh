@@ -1,0 +1,1 @@
+@HOOK@ 2>/dev/null || true

@@ -1,0 +1,51 @@
+"""What the readers of several hosts do alike."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from tideover.handoff import events as ev
+from tideover.handoff.jsonl import Record
+
+TASK_STATUSES: dict[str, ev.TaskStatus] = {
+    "pending": "pending",
+    "blocked": "pending",
+    "in_progress": "in progress",
+    "completed": "done",
+    "done": "done",
+    "cancelled": "dropped",
+}
+
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
+
+
+def tolerantly(lines: Iterable[bytes], events_of: Callable[[bytes], Iterable[ev.Event]]) -> Iterator[ev.Event]:
+    """Clients change their formats, so a line that makes no sense is counted and passed over."""
+    for line in lines:
+        try:
+            yield from events_of(line)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            if line.strip():
+                yield ev.Unreadable()
+
+
+def field(fields: Record, *names: str) -> str:
+    """The first of these fields that is set. The model writes them, so they may be of any type."""
+    for name in names:
+        if value := fields.get(name):
+            return str(value)
+    return ""
+
+
+def subject(arguments: Record) -> str:
+    return field(arguments, "description") or json.dumps(arguments, ensure_ascii=False)
+
+
+def patched_files(patch: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_PATCHED.findall(patch)))
+
+
+def inside(tag: str, text: str) -> str | None:
+    """What a client has wrapped in a tag. The last closing tag counts, as the words may quote one."""
+    _, opened, rest = text.partition(f"<{tag}>")
+    return (rest.rpartition(f"</{tag}>")[0] or rest).strip() if opened else None
