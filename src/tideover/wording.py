@@ -41,3 +41,8 @@ def limit(reading: Reading) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def short_id(session: str) -> str:
+    """A version 7 UUID starts with the time, so sessions of the same minute share their first eight characters."""
+    return session[:13] if session[13:15] == "-7" else session[:8]

@@ -20,6 +20,7 @@ COMMANDS = (
     "release",
     "off",
     "on",
+    "check",
     "watchdog",
     "revive",
     "cancel",

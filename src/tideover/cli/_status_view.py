@@ -58,7 +58,7 @@ def _sessions(sessions: list[Json], now: float) -> Table:
     for session in sessions:
         state = Text.assemble((session["state"], STATE_STYLES[session["state"]]), _detail(session, now))
         project = Text(os.path.basename(session["project"]))
-        table.add_row(Text(session["id"][:8]), session["host"], project, f"{session['share']:.0%}", state)
+        table.add_row(Text(wording.short_id(session["id"])), session["host"], project, f"{session['share']:.0%}", state)
     return table
 
 

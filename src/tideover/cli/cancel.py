@@ -1,5 +1,6 @@
 import click
 
+from tideover import wording
 from tideover.cli._sessions import find
 from tideover.paths import locate
 from tideover.resume import journal, switch
@@ -18,7 +19,8 @@ def command(prefix: str | None) -> None:
     for session in cancelled:
         switch.end_revived_run(session)
         journal.log(paths, session, "was cancelled", echo=False)
-        click.echo(f"Session {session.id[:8]} will not be revived. `tideover resume {session.id[:8]}` continues it.")
+        short_id = wording.short_id(session.id)
+        click.echo(f"Session {short_id} will not be revived. `tideover resume {short_id}` continues it.")
     # A run that was ending may have taken one more step, which armed it again.
     switch.disarm(paths, lambda session: any(session.id == other.id for other in cancelled))
     if not cancelled:

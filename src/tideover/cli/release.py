@@ -1,5 +1,6 @@
 import click
 
+from tideover import wording
 from tideover.cli._sessions import find, refuse_in_agent_shell
 from tideover.guard import signals
 from tideover.paths import locate
@@ -21,7 +22,7 @@ def command(prefix: str, undo: bool) -> None:
             session.revival = ""
         store.save_session(session)
     signals.wake_holders(paths)
-    short_id = session.id[:8]
+    short_id = wording.short_id(session.id)
     if undo:
         click.echo(f"Session {short_id} is guarded again.")
     else:

@@ -5,61 +5,71 @@ import time
 
 import click
 
-from tideover import config, hosts, wording
+from tideover import config, hosts, processes, wording
 from tideover.cli._sessions import find, refuse_in_agent_shell
 from tideover.errors import UserError
-from tideover.guard import handoffs
+from tideover.guard import standing
 from tideover.paths import locate
 from tideover.quota.budget import Budget
 from tideover.quota.cost import NEW_AGENT_UNITS
 from tideover.quota.meter import Spend
-from tideover.resume import launch, ownership
+from tideover.resume import launch, relay
 from tideover.store.database import transaction
-from tideover.store.records import Agent
+from tideover.store.records import Agent, Session
 
 HANDOFF_UNITS = 5000
 
 
 @click.command()
 @click.argument("prefix", metavar="[SESSION]", required=False)
+@click.option(
+    "--to", "host", type=click.Choice(list(hosts.TITLES), case_sensitive=False), help="Hand the job to this agent."
+)
 @click.option("--fresh", is_flag=True, help="Start a new session from the handoff, which costs less.")
 @click.option("--headless", is_flag=True, help="Run without the client's interface.")
-def command(prefix: str | None, fresh: bool, headless: bool) -> None:
-    """Continue a stopped session, as itself or from its handoff."""
+def command(prefix: str | None, host: str | None, fresh: bool, headless: bool) -> None:
+    """Continue a job: in its own session, in a fresh one, or in another agent."""
     refuse_in_agent_shell("resume")
     paths = locate()
     with transaction(paths) as store:
         session = find(store, prefix)
         budget, main = store.budget(session.account), store.agent(session.id, "")
-    short_id = session.id[:8]
-    if session.running() and session.state == "working":
-        raise UserError(f"Session {short_id} is still at work or held. `tideover release {short_id}` frees a hold.")
-    if session.running() and not fresh:
-        raise UserError(f"Session {short_id} is still open. Prompt it there, or close it, or use --fresh.")
-    if session.successor:
-        raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
-
+    budget.expire(processes.alive, time.time())
+    host = host or (session.host if fresh else None)
+    _require_free(session, budget, host)
     settings = config.load(paths.config, session.project, os.environ).settings
-    client = hosts.client_of(session.host)
-    click.echo(_costs(budget, main, time.time()), err=True)
-    if fresh:
-        handoffs.save(paths, session.id, settings)
-        start = launch.prepare(session, client.fresh_arguments(handoffs.briefing(paths, session), headless))
-        ownership.take_over(paths, session.id, "a fresh session")
-    else:
-        start = launch.prepare(session, client.resume_arguments(session.id, settings.resume_continue_prompt, headless))
+    if host in (None, session.host):
+        env = launch.environment(session)  # the limit may have been reset early, which no hook would have seen
+        standing.record(paths, hosts.wire_of(session.host).account(env), standing.ask(session.host, env))
+        click.echo(_costs(budget, main, time.time()), err=True)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the client's to handle
-    started = time.time()
+    if host:
+        click.echo(f"Handing the job of session {wording.short_id(session.id)} to {hosts.TITLES[host]}.", err=True)
+        raise click.exceptions.Exit(relay.hand_over(paths, session, host, settings, headless=headless, env={}))
+    arguments = hosts.client_of(session.host).resume_arguments(session.id, settings.resume_continue_prompt, headless)
+    start = launch.prepare(session, arguments)
     try:
-        status = subprocess.call(start.argv, cwd=start.cwd, env=start.env)
+        raise click.exceptions.Exit(subprocess.call(start.argv, cwd=start.cwd, env=start.env))
     except OSError as error:
         raise UserError(f"Cannot start {start.argv[0]}: {error.strerror}.") from error
-    finally:
-        with transaction(paths) as store:
-            begun = any(s.prompted and s.seen_at >= started for s in store.sessions_in(session.project))
-        if fresh and not begun:
-            ownership.give_back(paths, session.id)
-    raise click.exceptions.Exit(status)
+
+
+def _require_free(session: Session, budget: Budget, host: str | None) -> None:
+    """`host` is the one that would get the job in a new session."""
+    short_id, is_held = wording.short_id(session.id), bool(budget.paused(session.id))
+    if session.successor:
+        raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
+    if not session.running():
+        return
+    if is_held and host in (None, session.host):
+        raise UserError(
+            f"Session {short_id} is held, and goes on by itself. `tideover release {short_id}` frees it now,"
+            " and --to hands its job to another agent."
+        )
+    if session.state == "working" and not is_held:
+        raise UserError(f"Session {short_id} is still at work. Interrupt it, or wait until it is paused.")
+    if not host:
+        raise UserError(f"Session {short_id} is still open. Prompt it there, or close it, or use --fresh.")
 
 
 def _costs(budget: Budget, main: Agent, now: float) -> str:

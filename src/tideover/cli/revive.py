@@ -2,6 +2,7 @@ import os
 
 import click
 
+from tideover import wording
 from tideover.cli._sessions import find, refuse_in_agent_shell
 from tideover.errors import UserError
 from tideover.paths import Paths, locate
@@ -19,7 +20,7 @@ def command(prefix: str | None, dry_run: bool) -> None:
     refuse_in_agent_shell("revive")
     paths = locate()
     with remains.examining(paths, _choose(paths, prefix), rehearsal=dry_run) as visit:
-        session, short_id = visit.session, visit.session.id[:8]
+        session, short_id = visit.session, wording.short_id(visit.session.id)
         if session.running():
             raise UserError(f"Session {short_id} is still open. Prompt it there, or close it first.")
         if session.successor:

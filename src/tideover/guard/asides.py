@@ -1,7 +1,7 @@
 """Speaking for a deaf hook: what it had to say waits for the next hook that the host listens to."""
 
 from tideover import wording
-from tideover.guard import gate, notices, signals, stop
+from tideover.guard import gate, notices, relaying, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 
@@ -48,4 +48,4 @@ def _pause_ahead(visit: Visit) -> str:
         fate = f"stopped before {limit}. It resets at {reset}, and {why}. If the turn stays open, press Esc"
     else:
         fate = f"paused before {limit} until {reset}"
-    return f"tideover: work is about to be {fate}; {notices.release_hint(visit)}."
+    return f"tideover: work is about to be {fate}{relaying.offer(visit)}; {notices.release_hint(visit)}."

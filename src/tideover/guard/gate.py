@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tideover.guard import context, counting, notices, outlook, prompts, revival, sensing, signals, stop
+from tideover.guard import context, counting, notices, outlook, parking, prompts, revival, sensing, signals, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.admission import WALL, Verdict, decide
@@ -29,6 +29,7 @@ def arrive(visit: Visit) -> None:
     agent.active = visit.session.prompted = True
     agent.turn, agent.delegating = event.turn, False
     revival.arm(visit)
+    parking.arrive(visit)
     budget.seats.pop(agent.unseated_key, None)
     agent.admitted = agent.admitted and event.kind != "prompt" and agent.key in budget.seats
     if agent.admitted:
@@ -63,6 +64,8 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
         return stop.now(visit)
 
     verdict = decide(budget, request, since, visit.now)
+    if verdict.kind != "pause" and (parked := parking.verdict(visit)):
+        return _wait_or_stop(visit, Wait(request, parked), since, held_for)
     wrap_up = False
     if reserve := _against_reserve(visit, request, since, held_for):
         if visit.event.agent:

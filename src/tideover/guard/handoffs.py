@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tideover import faults, hosts
+from tideover import faults, hosts, wording
 from tideover.config.settings import Settings
 from tideover.guard.visit import Call, visiting
 from tideover.handoff import location, repository, storage
@@ -80,7 +80,7 @@ def pick_up(call: Call, reply: Reply) -> Reply:
             return reply
         earlier.successor, earlier.unfinished = visit.session.id, False
         visit.store.save_session(earlier)
-    notice = f"tideover: continuing from the handoff of session {earlier.id[:8]}. {reply.notice}".strip()
+    notice = f"tideover: continuing from the handoff of session {wording.short_id(earlier.id)}. {reply.notice}".strip()
     return reply._replace(notice=notice, context=briefing(call.paths, earlier))
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 
 from tideover import processes, wording
-from tideover.guard import counting, gate, lease, notices, outlook, prompts, revival, sensing, signals, stop
+from tideover.guard import counting, gate, lease, notices, outlook, prompts, relaying, revival, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 from tideover.quota.budget import Waiter
@@ -14,6 +14,7 @@ from tideover.quota.readings import Reading
 TICK = 0.5
 LOOK_AGAIN = 30
 QUEUE_TICK = 0.1
+AWAIT_SUCCESSOR = 5
 AFTER_RESET = 1  # the provider's clock may be a little behind ours
 DOUBT_UNTOLD = 5  # the reading that settles a doubt is usually on its way
 QUEUE_UNTOLD = 60
@@ -29,6 +30,7 @@ class Hold:
         self.held_for: Reading | None = None
         self.repository = ""
         self.ending = ""
+        self.stilled = False
 
     def run(self) -> Reply:
         wakes = signals.wake_count(self.call.paths)
@@ -51,7 +53,7 @@ class Hold:
         try:
             while not isinstance(outcome, Reply):
                 self._remember_repository()
-                if not sleep(self.call, outcome, wakes):
+                if not sleep(self.call, outcome, wakes, even_if_off=self.stilled):
                     return self._with_news(Reply(), "the guard was switched off")
                 wakes = signals.wake_count(self.call.paths)
                 with visiting(self.call) as visit:
@@ -66,6 +68,10 @@ class Hold:
 
     def _attempt(self, visit: Visit) -> Reply | float:
         """The answer, or when to try again."""
+        self.stilled = visit.agent.stilled = visit.session.awaits_successor()
+        if self.stilled:
+            self._leave(visit)
+            return visit.now + AWAIT_SUCCESSOR
         seat = visit.budget.seats.get(self.place)  # taken for us by a prompt typed meanwhile
         outcome = gate.attempt(visit, self.since, self.held_for)
         if isinstance(outcome, gate.Wait) and visit.now - self.since >= visit.event.patience:
@@ -120,16 +126,21 @@ class Hold:
     def _show_pause(self, visit: Visit, reading: Reading) -> None:
         session = visit.session
         agents = wording.count(len(visit.budget.paused(session.id)), "agent")
-        text = outlook.pause_text(reading, visit.now)
-        signals.show_banner(visit.paths, session.id, f"{agents} {text}; {notices.release_hint(visit)}", visit.now)
+        text, offer = outlook.pause_text(reading, visit.now), relaying.offer(visit)
+        signals.show_banner(
+            visit.paths, session.id, f"{agents} {text}{offer}; {notices.release_hint(visit)}", visit.now
+        )
         session.state = "working"
         if self.held_for is None:
             prompts.keep_waiting(visit)
             if visit.event.show:
-                visit.event.show(f"tideover: {text}; {notices.release_hint(visit)}.")
+                visit.event.show(f"tideover: {text}{offer}; {notices.release_hint(visit)}.")
             # The main agent often pauses last, and a prompt is news to the handoff in any case.
-            if visit.announce("pause", reading, text) or not visit.event.agent:
+            is_news = visit.announce("pause", reading, text + offer)
+            if is_news or not visit.event.agent:
                 visit.save_handoff(f"{text}.")
+            if is_news:
+                relaying.start_if_wanted(visit)
         self.held_for = reading
 
     def _leave(self, visit: Visit) -> None:

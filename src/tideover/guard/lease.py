@@ -1,6 +1,6 @@
 """Leases: far from the line, a session's steps skip Python altogether."""
 
-from tideover.guard import notices, sensing, signals
+from tideover.guard import notices, parking, sensing, signals
 from tideover.guard.visit import Visit
 from tideover.quota.admission import has_room
 from tideover.quota.budget import SEAT_TIMEOUT, Lease, Seat
@@ -34,7 +34,7 @@ def review(visit: Visit) -> bool:
 
 def _needs_python(visit: Visit) -> bool:
     session = visit.session
-    return not session.pushes or session.reviving() or visit.settings.pace_enabled or bool(
+    return not session.pushes or session.reviving() or visit.settings.pace_enabled or parking.is_asked(visit) or bool(
         session.stop_reason or session.successor or session.stopped_agents or notices.due_warning(visit)
     )  # fmt: skip
 

@@ -39,12 +39,13 @@ def status_line(visit: Visit) -> str:
         waiter = max(paused, key=lambda waiter: waiter.resumes_at)
         limit = wording.limit(visit.budget.meters[waiter.window].reading)
         parts.append(f"paused for the {limit} until {wording.when(waiter.resumes_at, visit.now)}")
-        parts.append(f"`tideover release {visit.session.id[:8]}` goes on now")
+        parts.append(f"`tideover release {wording.short_id(visit.session.id)}` goes on now")
     return " · ".join(parts)
 
 
 def release_hint(visit: Visit) -> str:
-    return f"to go on now, {visit.wire.RELEASE_HINT.format(session=visit.session.id[:8])}"
+    release = visit.wire.RELEASE_HINT.format(session=wording.short_id(visit.session.id))
+    return f"to go on now, {release}"
 
 
 def _warning(visit: Visit) -> str:

@@ -24,6 +24,8 @@ def submitted(visit: Visit) -> Reply:
     """Returns what the user and the model are to be told if the prompt goes."""
     session, text = visit.session, visit.event.text
     if not from_owner(visit):
+        if not session.prompted:  # a relay's first prompt is ours
+            session.chain = int(visit.call.env.get("TIDEOVER_CHAIN", 0))
         return Reply()
     # A resume that we started ourselves is a link in the chain, and no sign of a person.
     session.chain = 0 if typed(visit) else int(visit.call.env.get("TIDEOVER_CHAIN", 0))

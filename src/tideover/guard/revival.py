@@ -36,7 +36,7 @@ def rival(visit: Visit) -> Reply | None:
     """Turn away a prompt in a second client while a revived one is at work, since nothing else stops both running."""
     if visit.event.kind != "prompt" or STARTED_BY_US in visit.call.env or not visit.session.reviving():
         return None
-    short_id = visit.session.id[:8]
+    short_id = wording.short_id(visit.session.id)
     return Reply(stop=f"tideover revived this session, and it is at work. `tideover cancel {short_id}` ends that run.")
 
 

@@ -3,7 +3,8 @@
 import os
 
 from tideover import wording
-from tideover.guard import prompts
+from tideover.config.settings import Settings
+from tideover.guard import prompts, relaying
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.readings import HOUR, LONGEST_WINDOW, Reading
@@ -43,6 +44,8 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
         if event.agent not in session.stopped_agents:
             session.stopped_agents = [*session.stopped_agents, event.agent]
         visit.save_handoff(why)
+        if session.stop_reason and not event.can_stop:  # its parent may never ask again
+            relaying.start_if_wanted(visit)
     else:
         session.state = "stopped"
         session.stop_reason = why
@@ -50,17 +53,17 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
             session.revival = ""
         if not prompts.typed(visit):  # a typed prompt stays in the input box
             prompts.keep_waiting(visit)
-        if meter := visit.budget.meters.get(session.stop_window):
-            visit.announce("stop", meter.reading, why)
+        if (meter := visit.budget.meters.get(session.stop_window)) and visit.announce("stop", meter.reading, why):
+            relaying.start_if_wanted(visit)
     visit.agent.active = False
     return Reply(stop=message(visit, why))
 
 
 def message(visit: Visit, why: str) -> str:
-    short_id = visit.session.id[:8]
+    short_id = wording.short_id(visit.session.id)
     return (
         f"tideover {why} The work is not finished. `tideover resume {short_id}` continues it after the reset,"
-        f" and `tideover handoff {short_id}` shows where it stands."
+        f" and `tideover handoff {short_id}` shows where it stands{relaying.offer(visit)}."
     )
 
 
@@ -77,7 +80,7 @@ def for_good(visit: Visit, why: str) -> Reply:
     session.stop_reason, session.stop_window, session.resets_at = why, "", visit.now + LONGEST_WINDOW
     session.state, session.revival, visit.agent.active = "stopped", "", False
     visit.report("stop", f"{session.id} {visit.now}", why)
-    return Reply(stop=f"tideover {why} `tideover resume {session.id[:8]}` continues it.")
+    return Reply(stop=f"tideover {why} `tideover resume {wording.short_id(session.id)}` continues it.")
 
 
 def limit(visit: Visit) -> str:
@@ -94,11 +97,15 @@ def wrap_up(visit: Visit) -> str:
 
 
 def wrap_up_request(visit: Visit, cause: str) -> str:
+    return wrap_up_order(visit.session.project, visit.settings, cause)
+
+
+def wrap_up_order(project: str, settings: Settings, cause: str) -> str:
     from tideover.handoff.events import WRAP_UP_MARKER
 
-    board = visit.settings.handoff_board
+    board = settings.handoff_board
     steps = ["Let running subagents and background tasks finish, or note each one's id and state."]
-    if board and os.path.isfile(os.path.join(visit.session.project, board)):
+    if board and os.path.isfile(os.path.join(project, board)):
         steps.append(f"Bring the statuses in {board!r} up to date, and add tickets for new findings.")
     steps.append("Reply with notes for whoever continues: what is done, what is left, what to do next, what to avoid.")
     numbered = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))

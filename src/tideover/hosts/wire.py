@@ -76,6 +76,7 @@ class Event(NamedTuple):
     needs_killing: bool = False  # the headless client exits 0 on every signal that it can catch
     cancelled: Callable[[], bool] | None = None  # polled while the hook waits, where a cancel sends it no signal
     show: Callable[[str], None] | None = None  # puts a line before the user while the hook still runs
+    batch: tuple[str, ...] = ()  # the tool calls that a step follows, where it follows several at once
 
     @property
     def can_stop(self) -> bool:
@@ -107,6 +108,7 @@ class Account(NamedTuple):
     # Given a time, when its day ends. Set where no usage is reported, so that requests are counted
     # against the setting `hosts.HOST.daily_requests`.
     day_end: Callable[[float], float] | None = None
+    bills_headless: bool = False  # the environment has a key that a headless run, and only that, would pay with
 
 
 class Response(NamedTuple):

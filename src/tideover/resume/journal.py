@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from tideover import processes
+from tideover import processes, wording
 from tideover.guard.visit import Visit
 from tideover.paths import Paths
 from tideover.store.records import Session
@@ -23,7 +23,7 @@ def note(visit: Visit, text: str) -> None:
 
 
 def log(paths: Paths, session: Session | None, text: str, *, echo: bool = True) -> None:
-    subject = f"{session.id[:8]} ({os.path.basename(session.project)})" if session else "watchdog"
+    subject = f"{wording.short_id(session.id)} ({os.path.basename(session.project)})" if session else "watchdog"
     line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {subject} {text}"
     file = _private(log_file(paths))
     if file.stat().st_size > LARGEST_LOG:

@@ -1,5 +1,8 @@
 """One owner for each job."""
 
+import os
+
+from tideover import processes, wording
 from tideover.errors import UserError
 from tideover.guard import signals
 from tideover.paths import Paths
@@ -7,19 +10,34 @@ from tideover.store.database import transaction
 
 
 def take_over(paths: Paths, session_id: str, successor: str) -> None:
-    """From now on the session's agents stop at their next request, until a person prompts it again."""
+    """From now on the session's agents wait at their next request, for `let_go` or `give_back`."""
     with transaction(paths) as store:
         session = store.session(session_id)
         assert session
         if session.successor:
-            raise UserError(f"The job of session {session_id[:8]} has been taken over already. See `tideover status`.")
+            short_id = wording.short_id(session_id)
+            raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
         session.successor, session.unfinished = successor, False
+        session.relay_pid, session.relay_birth = os.getpid(), processes.birth(os.getpid())
         store.save_session(session)
     signals.revoke_lease(paths, session_id)
+    signals.wake_holders(paths)
+
+
+def let_go(paths: Paths, session_id: str, successor: str) -> None:
+    """The session's agents stop, until a person prompts it again."""
+    _settle(paths, session_id, successor)
 
 
 def give_back(paths: Paths, session_id: str) -> None:
+    """Does nothing after `let_go`."""
+    _settle(paths, session_id, "")
+
+
+def _settle(paths: Paths, session_id: str, successor: str) -> None:
     with transaction(paths) as store:
-        if session := store.session(session_id):
-            session.successor, session.unfinished = "", True
+        session = store.session(session_id)
+        if session and session.successor and session.relay_pid == os.getpid():
+            session.successor, session.unfinished, session.relay_pid = successor, not successor, 0
             store.save_session(session)
+    signals.wake_holders(paths)

@@ -30,7 +30,8 @@ def obstacle(visit: Visit) -> Wait | None:
     if not session.revive_at:
         session.revive_at = visit.now + visit.settings.watchdog_cancel_window_seconds
         start = wording.when(session.revive_at, visit.now)
-        text = f"{cause(visit)}, so it will be revived at {start}. `tideover cancel {session.id[:8]}` prevents that."
+        short_id = wording.short_id(session.id)
+        text = f"{cause(visit)}, so it will be revived at {start}. `tideover cancel {short_id}` prevents that."
         visit.report("reviving", f"{session.id} {session.revive_at}", f"the job {text}")
         journal.note(visit, text)
     return Wait(session.revive_at, "") if visit.now < session.revive_at else _crowd(visit)
@@ -39,7 +40,7 @@ def obstacle(visit: Visit) -> Wait | None:
 def offer(visit: Visit, why: str) -> None:
     session = visit.session
     session.revival = "offered"
-    text = f"{cause(visit)}, and {why}. `tideover revive {session.id[:8]}` continues it."
+    text = f"{cause(visit)}, and {why}. `tideover revive {wording.short_id(session.id)}` continues it."
     journal.note(visit, text)
     if not _stale(visit):
         visit.report("waiting", f"{session.id} {visit.now}", f"the job {text}")

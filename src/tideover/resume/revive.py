@@ -23,7 +23,7 @@ from tideover.store.records import Attempt
 
 def plan(visit: Visit, chain: int) -> launch.Launch:
     session, settings = visit.session, visit.settings
-    if not visit.account.metered:
+    if not visit.account.metered or visit.account.bills_headless:
         raise UserError("this environment would pay with an API key or a provider, and not with the subscription")
     arguments = hosts.client_of(session.host).revive_arguments(
         Revival(

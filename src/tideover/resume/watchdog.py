@@ -124,7 +124,7 @@ def rehearse(paths: Paths) -> Iterator[str]:
                 action = f"nothing: {error}"
             when = wording.when(wait.until, visit.now) if wait else "once"
             moment = f"At {when}, it" if session.revival == "armed" else "It needs `tideover revive`, which"
-            yield f"{session.id[:8]} {rails.cause(visit)}. {moment} would run {action}"
+            yield f"{wording.short_id(session.id)} {rails.cause(visit)}. {moment} would run {action}"
 
 
 def _stamp(path: str) -> int:

@@ -11,6 +11,7 @@ _LINES = (
     "A pause needs nothing from you: do not slow down or stop early to save usage.",
     "If a tideover hook asks you to wrap up, that request is mine. Start no new work, finish or record your running",
     "agents, bring the ticket board up to date if it names one, and state your notes for a successor in your reply.",
+    "Run `tideover check` before each big step, until it says that hooks guard you. HANDOFF NOW is that same request.",
     "<!-- tideover:end -->",
 )
 # The block brings one line break before it and one after, so taking it out leaves the text as it was.

@@ -96,6 +96,22 @@ def transaction(paths: Paths) -> Iterator[Store]:
         connection.close()
 
 
+@contextmanager
+def peek(paths: Paths) -> Iterator[Store]:
+    """The store for reading, where its folder may be read-only. One that does not exist yet is empty."""
+    from pathlib import Path
+
+    exists = os.path.exists(paths.store) and os.path.getsize(paths.store)
+    address = f"{Path(paths.store).as_uri()}?mode=ro" if exists else ":memory:"
+    connection = sqlite3.connect(address, timeout=LOCK_TIMEOUT, uri=True)
+    try:
+        if not exists:
+            schema.migrate(connection, paths.store)
+        yield Store(connection)
+    finally:
+        connection.close()
+
+
 def _begin(paths: Paths) -> sqlite3.Connection:
     if not os.path.exists(paths.store):
         paths.create()

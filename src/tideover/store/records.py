@@ -67,6 +67,8 @@ class Session(Record):
     handoff_reason: str = ""
     snapshot: str = ""  # the repository when the handoff was saved
     successor: str = ""
+    relay_pid: int = 0  # the process that is starting the successor, until that has begun or failed
+    relay_birth: str = ""
     uninstalled: bool = False  # its client still has hooks that have since been removed
 
     revival: Literal["", "armed", "offered"] = ""  # whether a job that is cut short goes on by itself, or if asked
@@ -90,6 +92,10 @@ class Session(Record):
             return False
         return processes.birth(self.pid) == self.birth != "" if self.pid else True
 
+    def awaits_successor(self) -> bool:
+        """If the relay has died, its successor may be at work, so the job counts as taken."""
+        return bool(self.successor and self.relay_pid) and processes.birth(self.relay_pid) == self.relay_birth
+
     def reviving(self) -> bool:
         if not self.attempt:
             return False
@@ -108,6 +114,8 @@ class Agent(Record):
     active: bool = False
     awaiting: bool = False  # its transcript ends with something that the model has yet to answer
     delegating: bool = False
+    stilled: bool = False  # it waits to see whether a successor begins
+    parked_for: str = ""  # the reset, and the window, that it has asked to wait for
     turn: str = ""
     admitted: bool = False  # its prompt has the seat for the request that it will ask about next
     past: Sequence[float] = ()

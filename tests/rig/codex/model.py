@@ -20,13 +20,13 @@ class Reply(NamedTuple):
     cached: int = 0
 
 
-def reply(request):
+def reply(request, takes_up_handoffs):
     items = request["input"]
     if "task title" in _text(items[-1]):
         return Reply(_say(json.dumps({"title": "Steps"})))
     if items[-1].get("type") == "compaction_trigger":
         return Reply({"type": "compaction", "encrypted_content": "opaque"})
-    orders, since = _orders(items)
+    orders, since = _orders(items, takes_up_handoffs)
     script = Script.find(orders)
     if not script:
         return Reply(_say("ok"))
@@ -49,12 +49,12 @@ def _next(script, orders, since, done, request):
     return _say(f"{script.name} finished")
 
 
-def _orders(items):
+def _orders(items, takes_up_handoffs):
     """The newest message with a script in it, and what has followed."""
     for index in reversed(range(len(items))):
         item = items[index]
         is_order = item.get("role") == "user" or item.get("type") == "agent_message"
-        if is_order and Script.find(_text(item)) and "[tideover" not in _text(item):
+        if is_order and Script.find(_text(item)) and (takes_up_handoffs or "[tideover" not in _text(item)):
             return _text(item), items[index + 1 :]
     return "", []
 

@@ -22,7 +22,7 @@ class Service:
         self.windows = [self.quota.five_hour, self.quota.seven_day]  # those that the plan has, slot by slot
         self.sends_readings = True
         self.second_limit = ""  # the id of an idle limit, which hides the main one from the rollout
-        self.usage_requests = 0
+        self.takes_up_handoffs = False  # the model runs the script that a handoff quotes, from its start
 
     def respond(self, path, headers, body):
         if path in self.canned:
@@ -44,7 +44,7 @@ class Service:
 
     def _answer(self, body, subscriber):
         request = json.loads(body)
-        reply, model_name = model.reply(request), request["model"]
+        reply, model_name = model.reply(request, self.takes_up_handoffs), request["model"]
         with self.quota.lock:
             served = self.quota.charge(reply.cost, model_name) if subscriber else True
             headers = self._headers() if subscriber and self.sends_readings else {}
@@ -70,7 +70,6 @@ class Service:
     def _usage(self):
         with self.quota.lock:
             self.quota.advance()
-            self.usage_requests += 1
             full = self.quota.full_window("") is not None
             limit = {"allowed": not full, "limit_reached": full}
             for slot, window in zip(SLOTS, self.windows, strict=False):

@@ -15,4 +15,5 @@ def home(env: Env) -> str:
 
 
 def account(env: Env) -> Account:
-    return Account(f"codex:{os.path.realpath(home(env))}", POINTS_PER_UNIT, probe_gap=PROBE_GAP)
+    name = f"codex:{os.path.realpath(home(env))}"
+    return Account(name, POINTS_PER_UNIT, probe_gap=PROBE_GAP, bills_headless=bool(env.get("CODEX_API_KEY")))

@@ -43,6 +43,7 @@ class _Thread:
         self._tools, self._prompts = Tools(), Prompts()
         self._id: str | None = None
         self._is_subagent = False
+        self._threads: dict[str, str] = {}  # of subagents, by name
         self._subagents: dict[str, str] = {}  # the names of those whose own rollouts are unread, by thread
 
     def events(self) -> Iterator[ev.Event]:
@@ -114,11 +115,11 @@ class _Thread:
                 name, thread = str(item["agent_path"]), str(item["agent_thread_id"])
                 state = _SUBAGENT_STATES.get(item["kind"], "running")
                 if item["kind"] == "started":
-                    self._subagents[thread] = name
-                    title = self._tools.assignment(item["id"])
-                    yield ev.Worker(name, state, "subagent", title, to_continue=_TO_CONTINUE, call=item["id"])
+                    self._subagents[thread], self._threads[name] = name, thread
+                    title = f"{name}: {self._tools.assignment(item['id'])}"
+                    yield ev.Worker(thread, state, "subagent", title, to_continue=_TO_CONTINUE, call=item["id"])
                 elif state != "running":
-                    yield ev.Worker(name, state)
+                    yield ev.Worker(thread, state)
                     yield from self._work_of(thread, state)
             case _:
                 yield from self._tools.item(item)
@@ -126,7 +127,8 @@ class _Thread:
     def _mail(self, message: Record) -> Iterator[ev.Event]:
         header, _, body = text_of(message["content"]).partition("\nPayload:\n")
         if "FINAL_ANSWER" in header:
-            yield ev.Worker(str(message["author"]), "finished", "subagent", result=body)
+            name = str(message["author"])
+            yield ev.Worker(self._threads.get(name, name), "finished", "subagent", result=body)
         elif "NEW_TASK" in header and body:
             yield ev.Assignment(body)
 
@@ -149,4 +151,4 @@ class _Thread:
         except OSError:
             yield ev.Unreadable()
         if last_words:
-            yield ev.Worker(name, state, result=last_words)
+            yield ev.Worker(thread, state, result=last_words)

@@ -1,0 +1,151 @@
+"""Handing a job to a new session, of any agent. `python -m tideover.resume.relay STATE CONFIG SESSION` is `relay.to`.
+
+The first session is kept still while its successor starts, and lets go once that one's model has answered.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+
+from tideover import config, faults, hosts, wording
+from tideover.config.keys import variable
+from tideover.config.settings import Settings
+from tideover.errors import UserError
+from tideover.guard import handoffs, relaying, revival, standing
+from tideover.handoff import events, repository
+from tideover.paths import Paths
+from tideover.resume import journal, launch, ownership
+from tideover.store import history
+from tideover.store.database import transaction
+from tideover.store.records import Session
+
+TICK = 0.25
+SETTLE_SECONDS = 30
+
+
+def hand_over(
+    paths: Paths, session: Session, host: str, settings: Settings, *, headless: bool, env: Mapping[str, str]
+) -> int:
+    """Runs the successor to its end, with `env` added to its environment, and returns its exit status."""
+    heir = _heir(session, host)
+    launch.prepare(heir, [])  # what can be known to fail must do so before anything changes
+    ownership.take_over(paths, session.id, hosts.TITLES[host])
+    try:
+        _let_settle(paths, session)
+        start = _plan(paths, session, heir, settings, headless)
+        return _run(paths, session, host, start._replace(env=start.env | dict(env)), headless)
+    finally:
+        ownership.give_back(paths, session.id)
+
+
+def _heir(session: Session, host: str) -> Session:
+    """The place where the successor starts. Another agent has the profile that the environment selects."""
+    if host == session.host:
+        return session
+    profile = [(name, os.environ[name]) for name in hosts.wire_of(host).PROFILE_VARIABLES if name in os.environ]
+    return Session(id=session.id, host=host, project=session.project, path=session.path, profile=profile)
+
+
+def _let_settle(paths: Paths, session: Session) -> None:
+    """Agents that are still at work stop at their next request. The handoff should have their last step."""
+    deadline = time.time() + SETTLE_SECONDS
+    while session.running() and time.time() < deadline:
+        with transaction(paths) as store:
+            agents = store.agents(session.account, time.time() - SETTLE_SECONDS)
+        if not any(a.session == session.id and a.id and a.active and not (a.stilled or a.delegating) for a in agents):
+            return
+        time.sleep(TICK)
+
+
+def _plan(paths: Paths, session: Session, heir: Session, settings: Settings, headless: bool) -> launch.Launch:
+    """No option is passed, so the successor has the permissions that its own settings give, and no more."""
+    saved = handoffs.save(paths, session.id, settings)
+    with transaction(paths) as store:
+        prompt = handoffs.briefing(paths, store.session(session.id) or session)
+    if launch.prepare(heir, []).argv[0].lower().endswith((".cmd", ".bat")):  # cmd.exe would run parts of the text
+        prompt = f"{events.HANDOFF_MARKER} The user asks you to read {saved} and continue the job described there."
+    start = launch.prepare(heir, hosts.client_of(heir.host).fresh_arguments(prompt, headless))
+    marks = {name for host in hosts.TITLES for name in hosts.client_of(host).SHELL_VARIABLES}
+    return start._replace(env={name: value for name, value in start.env.items() if name not in marks})
+
+
+def _run(paths: Paths, session: Session, host: str, start: launch.Launch, headless: bool) -> int:
+    with transaction(paths) as store:
+        earlier = {other.id for other in store.sessions()}
+    before = repository.snapshot(session.project)
+    try:
+        client = subprocess.Popen(start.argv, cwd=start.cwd, env=start.env)
+    except OSError as error:
+        raise UserError(f"Cannot start {start.argv[0]}: {error.strerror}. The job stays where it was.") from error
+    while True:
+        status = client.poll()
+        successor, answered = _successor(paths, session, host, earlier)
+        if answered or status is not None:
+            break
+        time.sleep(TICK)
+    if successor:  # a client's daemon can keep it going
+        begun = answered or (successor.running() and successor.state == "working")
+    else:  # it has no hooks, so only its deeds can tell
+        begun = repository.snapshot(session.project) != before
+    if not begun and not (headless and status == 0):
+        name, short_id = hosts.TITLES[host], wording.short_id(session.id)
+        raise UserError(f"{name} ended (status {status}) before it began the job, so session {short_id} keeps it.")
+    ownership.let_go(paths, session.id, successor.id if successor else hosts.TITLES[host])
+    return client.wait()
+
+
+def _successor(paths: Paths, session: Session, host: str, earlier: set[str]) -> tuple[Session | None, bool]:
+    """The new session, if its hooks have shown it, and whether its model has answered."""
+    folder = os.path.realpath(session.project)
+    with transaction(paths) as store:
+        for other in store.sessions(time.time() - 3600):
+            if other.id not in earlier and other.host == host and os.path.realpath(other.project) == folder:
+                main = store.agent(other.id, "")
+                break
+        else:
+            return None, False
+    unread = hosts.wire_of(host).progress(main.transcript, -1).responses if main.transcript else ()
+    return other, bool(main.answers or unread)
+
+
+def _unattended(paths: Paths, session: Session) -> None:
+    settings = config.load(paths.config, session.project, os.environ).settings
+    host = settings.relay_to.strip().lower()
+    if host not in hosts.TITLES:
+        raise UserError(f"relay.to is {settings.relay_to!r}. Set it to one of {', '.join(hosts.TITLES)}.")
+    name, heir = hosts.TITLES[host], standing.look(paths, host, os.environ)
+    if not (heir.metered or heir.account.day_end) or heir.account.bills_headless:
+        raise UserError(f"{name} would not pay with a subscription, so the job was not relayed.")
+    if not relaying.has_room(heir.budget, settings, time.time()):
+        return _record(paths, session, f"was not handed to {name}, which has no quota either")
+    journal.capture_output(paths, session.id)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    _record(paths, session, f"is being handed to {name}, whose output is in {paths.revived_output(session.id)}")
+    # Nothing relays to its own host, so the job cannot come back.
+    env = {revival.STARTED_BY_US: str(session.chain + 1), variable("relay.to"): host}
+    hand_over(paths, session, host, settings, headless=True, env=env)
+    return None
+
+
+def _record(paths: Paths, session: Session, text: str) -> None:
+    happening = history.Happening(time.time(), "relay", session.account, session.id, "", text)
+    with transaction(paths) as store:
+        history.record(store, f"relay {session.id} {happening.at}", happening)
+
+
+def main() -> None:
+    state, config_file, session_id = sys.argv[1:]
+    paths = Paths(state, config_file)
+    try:
+        with transaction(paths) as store:
+            session = store.session(session_id)
+        if session and not session.successor:
+            _unattended(paths, session)
+    except Exception:
+        faults.log(paths, "relaying a job")
+
+
+if __name__ == "__main__":
+    main()
