@@ -16,7 +16,10 @@ LOOK_AGAIN = 30
 QUEUE_TICK = 0.1
 AWAIT_SUCCESSOR = 5
 AFTER_RESET = 1  # the provider's clock may be a little behind ours
-DOUBT_UNTOLD = 5  # the reading that settles a doubt is usually on its way
+# The reading that settles a doubt is usually on its way. Far from the line it is sure to, so a probe gets time too.
+DOUBT_UNTOLD = 5
+FAR_DOUBT_UNTOLD = 90
+NEAR_LINE = 5
 QUEUE_UNTOLD = 60
 
 
@@ -104,7 +107,8 @@ class Hold:
         verdict, now, session = wait.verdict, visit.now, visit.session
         reading, waited = verdict.reading, now - self.since
         assert reading
-        paused = verdict.kind == "pause" and (not verdict.doubtful or waited >= DOUBT_UNTOLD)
+        untold = DOUBT_UNTOLD if wait.request.line(reading) - reading.used <= NEAR_LINE else FAR_DOUBT_UNTOLD
+        paused = verdict.kind == "pause" and (not verdict.doubtful or waited >= untold)
         self.place = wait.request.agent
         waiter = Waiter(wait.request, self.since, now, os.getpid(), session.id)
         visit.budget.waiters[self.place] = (

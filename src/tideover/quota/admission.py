@@ -8,7 +8,6 @@ from math import sqrt
 from typing import Literal, NamedTuple
 
 from tideover.quota.budget import Budget, Request
-from tideover.quota.cost import ROUNDING
 from tideover.quota.meter import Meter, Spend
 from tideover.quota.readings import Reading
 
@@ -16,6 +15,7 @@ WALL = 100
 OVERRUN = 2  # how far past the line bad luck may take the meter
 PRICE_RISK = 2  # how many times dearer than learned the tokens not yet in a reading may turn out
 SIZE_RISK = 8  # how many of the usual surprises in a request's size to leave room for
+ROUNDING = 0.5  # readings are rounded down
 FRESH_WINDOW = 5
 SCOUT_SECONDS = 10
 PRIORITY_HEAD_START = 300  # priority is worth this much waiting, so that nobody starves

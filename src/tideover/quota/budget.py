@@ -94,8 +94,7 @@ class Budget:
         if not supersedes(reading, meter.reading, meter.settled, now):
             return False
         meter.prior = prior
-        active = [seat.spend for seat in self.seats.values()] + [answer.spend for answer in self.answers.values()]
-        meter.advance(reading, active, now)
+        meter.advance(reading, now)
         return True
 
     def current(self, now: float) -> list[Meter]:

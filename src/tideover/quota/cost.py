@@ -13,7 +13,7 @@ OUTPUT_PER_SECOND = 60
 
 NEW_AGENT_UNITS = 30_000  # a system prompt and tool definitions, uncached
 MEMORY_POINTS = 25  # a point's cost drifts, so older evidence fades
-ROUNDING = 0.5
+CAUTION = 0.25  # points added to every lesson, which matters only while there are few
 
 
 class Tokens(NamedTuple):
@@ -67,13 +67,13 @@ class Rate(NamedTuple):
     def learned(self) -> bool:
         return self.points >= 1 and self.units > 0
 
-    def plus(self, points: float = 0, units: float = 0, requests: float = 0) -> "Rate":
-        kept = MEMORY_POINTS / max(MEMORY_POINTS, self.points) if points else 1
+    def plus(self, points: float, units: float, requests: float) -> "Rate":
+        kept = MEMORY_POINTS / max(MEMORY_POINTS, self.points)
         return Rate(self.points * kept + points, self.units * kept + units, self.requests * kept + requests)
 
     def cost(self, units: float, requests: float, prior: float) -> float:
         """Points for some spending. Until the meter has been seen to move, any request might move it."""
         if self.learned:
-            return units * (self.points + ROUNDING) / self.units
+            return units * (self.points + CAUTION) / self.units
         still_meter_bound = 1 / self.units if self.units else prior
         return max(units * min(prior, still_meter_bound), requests / (1 + self.requests))

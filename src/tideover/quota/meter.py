@@ -13,6 +13,7 @@ from tideover.quota.readings import OVERTAKEN_WITHIN, Reading, same_window
 WINDOWS_PER_WEEK = 7  # the fewest full short windows that any plan's week is known to hold
 LONGEST_LESSON = 900  # between readings further apart than this, other machines may have spent anything
 MOST_PENDING = 40
+DEAREST_SURPRISE = 3  # a rise of more than this many times what we expected is someone else's spending
 
 
 class Spend(NamedTuple):
@@ -33,6 +34,7 @@ class Meter:
         self.prior = prior  # points per unit of a short window, before anything is learned
         self.rates: dict[str, Rate] = {}
         self.pending: list[Booking] = []  # not yet known to be in the reading
+        self.unexplained = 0.0  # the reading's rise since spends were last known to be in it
         self.baseline = reading.at  # what a reading this old contains teaches nothing, for want of one before it
         self.settled = reading.used  # the meter before any request still in flight was sent
         self.settling = (reading.used, reading.at)
@@ -56,7 +58,8 @@ class Meter:
 
     def lag(self) -> float:
         """Points spent just before the reading, which it may not show yet."""
-        return self.cost(booking.spend for booking in self.pending if booking.at <= self.reading.at)
+        before = self.cost(booking.spend for booking in self.pending if booking.at <= self.reading.at)
+        return max(0, before - self.unexplained)
 
     def spent(self, booking: Booking) -> None:
         if not self.reading.covers(booking.spend.model):
@@ -71,17 +74,17 @@ class Meter:
         if self.reading.expired(now) and not self.scouted_at:
             self.scouted_at, self.pending = now, []
 
-    def advance(self, reading: Reading, active: list[Spend], now: float) -> None:
-        """Take a reading that supersedes ours. `active` is what is in flight or was just answered."""
+    def advance(self, reading: Reading, now: float) -> None:
+        """Take a reading that supersedes ours."""
         last = self.reading
         continues = same_window(reading, last, now) and reading.used >= last.used
         if continues and not reading.fresh:
             self.reading = reading._replace(at=last.at)
             return
         if continues and 0 <= reading.at - last.at <= LONGEST_LESSON:
-            self._learn(reading.used - last.used, active)
+            self.unexplained += reading.used - last.used
         else:
-            self.baseline = reading.at
+            self.baseline, self.unexplained = reading.at, 0
             self.pending = [booking for booking in self.pending if last.at < booking.at <= now]
         if not continues:
             self.settled, self.settling = 0, (reading.used, now)
@@ -92,26 +95,26 @@ class Meter:
         self.reading, self.scouted_at = reading, 0
         self._confirm()
 
-    def _learn(self, rise: float, active: list[Spend]) -> None:
-        causes = [booking.spend for booking in self.pending] or active
-        models = {spend.model for spend in causes}
-        shares = {model: self.cost(spend for spend in causes if spend.model == model) for model in models}
-        expected = sum(shares.values())
-        # A rise far past anything that our requests could cost is someone else's spending.
-        rise = min(rise, 1 + 2.5 * max(expected, self.cost(active)))
-        for model, share in shares.items():
-            if share:
-                self.rates[model] = self.rates.get(model, Rate()).plus(points=rise * share / expected)
-
     def _confirm(self) -> None:
         """Drop the spends that the reading is now known to hold, and learn from them."""
         reading = self.reading
         heard = (booking.sent for booking in self.pending if booking.at <= reading.at)
         as_of = reading.at if reading.polled else max(heard, default=0)
-        for spend, at, _ in self.pending:
-            if at <= as_of and reading.at > self.baseline:
-                self.rates[spend.model] = self.rates.get(spend.model, Rate()).plus(0, spend.units, spend.requests)
+        confirmed = [booking.spend for booking in self.pending if booking.at <= as_of]
         self.pending = [booking for booking in self.pending if booking.at > as_of]
+        if confirmed and reading.at > self.baseline:
+            self._learn(confirmed)
+        if confirmed or reading.polled:
+            self.unexplained = 0
+
+    def _learn(self, spends: list[Spend]) -> None:
+        expected = self.cost(spends)
+        rise = min(self.unexplained, 1 + DEAREST_SURPRISE * expected)
+        by_model = {spend.model: [other for other in spends if other.model == spend.model] for spend in spends}
+        shares = {model: self.cost(own) / expected if expected else 0 for model, own in by_model.items()}
+        for model, own in by_model.items():
+            units, requests = sum(spend.units for spend in own), sum(spend.requests for spend in own)
+            self.rates[model] = self.rates.get(model, Rate()).plus(rise * shares[model], units, requests)
 
     def _merged(self, booking: Booking) -> Booking:
         """Fold the model's latest pending spend into a new one, so that a long wait for a reading takes no room."""

@@ -7,12 +7,12 @@ from tests.rig import steps
 from tests.rig.claude.script import Script
 from tests.rig.quota import SOON
 
-# A postponed reset is news only to a guard that is pushed readings, so the others get time to spare.
-UNHURRIED = 2 * SOON
+# With no reading pushed, the guard goes half of the way to the line on each probe, and those are 75 s apart.
+TWO_PROBES = 100
 
 
 def test_fourteen_subagents_with_uneven_costs(claude, guard):
-    claude.quota.five_hour.set(used=65, resets_in=UNHURRIED)
+    claude.quota.five_hour.set(used=65, resets_in=SOON)
 
     claude.headless(Script(steps=4, via="foreground", fanout=14, uneven=1))
 
@@ -39,18 +39,18 @@ def test_the_module_switched_off(claude, guard):
     hooks = json.loads(hooks_file.read_text())
     del hooks["modules"]
     hooks_file.write_text(json.dumps(hooks))
-    claude.quota.five_hour.set(used=76, resets_in=UNHURRIED)
+    claude.quota.five_hour.set(used=76, resets_in=TWO_PROBES)
 
     claude.headless(Script(steps=10, via="foreground", fanout=4))
 
-    promises.finishes_every_step_once(claude, 10, steps.subagents(4))
+    promises.finishes_every_step_once(claude, 10, steps.subagents(4), timeout=2 * TWO_PROBES)
     promises.filled_without_crossing(claude.quota.five_hour, at_least=90)
 
 
 def test_a_models_own_limit_holds_only_its_agents(claude, guard):
-    sonnet = claude.quota.limit_model("sonnet", used=88, resets_in=UNHURRIED)
+    sonnet = claude.quota.limit_model("sonnet", used=88, resets_in=TWO_PROBES)
     claude.headless(Script(steps=15, via="foreground", model="sonnet"))
-    guard.wait_for("held")
+    guard.wait_for("held", timeout=2 * TWO_PROBES)
 
     claude.headless(Script("opus", steps=15))
 

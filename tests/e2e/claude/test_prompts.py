@@ -31,7 +31,7 @@ def test_a_prompt_typed_during_a_hold_gets_one_reply(sandbox, claude, guard, hel
 
 @pytest.mark.parametrize("via", ["cron", pytest.param("wakeup", marks=pytest.mark.slow)])
 def test_a_scheduled_prompt_waits(sandbox, claude, guard, via):
-    claude.quota.five_hour.set(used=96, resets_in=HOUR)  # scheduling takes the last two points
+    claude.quota.five_hour.set(used=95, resets_in=HOUR)  # scheduling takes the last two requests
     claude.tui(Script(steps=1, via=via)).wait_for("main finished")
 
     session = guard.wait_for("held", timeout=180)  # the client schedules by the minute
@@ -42,7 +42,7 @@ def test_a_scheduled_prompt_waits(sandbox, claude, guard, via):
 
 
 def test_a_task_notification_waits(sandbox, claude, guard):
-    claude.quota.five_hour.set(used=96, resets_in=HOUR)  # starting the task takes the last two points
+    claude.quota.five_hour.set(used=95, resets_in=HOUR)  # starting the task takes the last two requests
     claude.tui(Script(steps=3, via="shell")).wait_for("main finished")
 
     session = guard.wait_for("held")
