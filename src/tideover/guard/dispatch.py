@@ -1,7 +1,7 @@
 """Which part of the guard answers which event."""
 
 from tideover.guard import asides, commands, context, endings, lease, notices, outlook, phrases, revival, sensing, wall
-from tideover.guard.hold import Hold
+from tideover.guard.hold import Cancelled, Hold
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
 
@@ -9,6 +9,13 @@ REQUESTS = ("prompt", "step", "launch", "spawn", "compact")
 
 
 def handle(call: Call) -> Reply:
+    try:
+        return _answer(call)
+    except Cancelled:
+        return Reply(stop="tideover has stopped waiting, as the turn was cancelled.")
+
+
+def _answer(call: Call) -> Reply:
     if call.event.kind in REQUESTS:
         reply = _request(call)
     else:

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from tideover import processes, wording
+from tideover import hosts, processes, wording
 from tideover.guard import counting, gate, lease, notices, outlook, prompts, relaying, revival, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
@@ -21,6 +21,11 @@ DOUBT_UNTOLD = 5
 FAR_DOUBT_UNTOLD = 90
 NEAR_LINE = 5
 QUEUE_UNTOLD = 60
+FIRST_READING = 10
+
+
+class Cancelled(Exception):
+    """The user has given up the turn. Its client still waits for an answer, and may yet send the request."""
 
 
 class Hold:
@@ -36,6 +41,8 @@ class Hold:
         self.stilled = False
 
     def run(self) -> Reply:
+        if self.call.event.kind == "prompt":
+            _await_first_reading(self.call)
         wakes = signals.wake_count(self.call.paths)
         with visiting(self.call) as visit:
             sensing.catch_up(visit)
@@ -116,7 +123,8 @@ class Hold:
         )
         if paused:
             self._show_pause(visit, reading)
-            return min(verdict.until + AFTER_RESET, now + LOOK_AGAIN)
+            gap = min(LOOK_AGAIN, visit.account.probe_gap) if verdict.doubtful else LOOK_AGAIN
+            return min(verdict.until + AFTER_RESET, now + gap)
         if not visit.budget.paused(session.id):
             if verdict.kind == "pace":
                 text = f"pacing the {wording.limit(reading)}; next step at {wording.when(verdict.until, now)}"
@@ -187,6 +195,21 @@ class Hold:
         )
 
 
+def _await_first_reading(call: Call) -> None:
+    """Where only a probe brings a reading, a new session would otherwise take its first steps blind."""
+    if not hosts.wire_of(call.host).account(call.env).polled:
+        return
+    wakes = signals.wake_count(call.paths)
+    with visiting(call) as visit:
+        if visit.session.prompted and visit.session.state != "stopped":
+            return
+        sensing.probe_if_due(visit, visit.account.probe_gap)
+        budget = visit.budget
+        is_coming = not budget.probe_failures and all(m.reading.at < budget.probed_at for m in budget.meters.values())
+    if is_coming:
+        sleep(call, budget.probed_at + FIRST_READING, wakes)
+
+
 def leave_if_turn_is_gone(visit: Visit) -> None:
     """A client can give up a turn and leave its hook running."""
     if visit.agent.turn != visit.event.turn:
@@ -201,7 +224,7 @@ def sleep(call: Call, until: float, wakes: int, *, even_if_off: bool = False) ->
         if os.getppid() != parent or (client and (not birth or processes.birth(client) != birth)):
             sys.exit(0)  # a killed client sends no signal
         if call.event.cancelled and call.event.cancelled():
-            sys.exit(0)
+            raise Cancelled
         now = time.time()
         if not started - 1 <= now < until or signals.wake_count(call.paths) != wakes:
             return True

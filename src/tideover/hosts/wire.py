@@ -105,6 +105,7 @@ class Account(NamedTuple):
     metered: bool = True  # false for an API key or a cloud provider
     paid_extra: bool = False
     probe_gap: float = 75  # seconds within which a second probe could only repeat the first
+    polled: bool = False  # responses bring no reading, so a probe is the only way to one
     # Given a time, when its day ends. Set where no usage is reported, so that requests are counted
     # against the setting `hosts.HOST.daily_requests`.
     day_end: Callable[[float], float] | None = None
