@@ -103,6 +103,10 @@ def _reckoning_runs_ahead(visit: Visit) -> bool:
     """Whether, past the first warning, spending that no reading has shown has used a third of what was left."""
     for meter in visit.budget.meters.values():
         reading, line = meter.reading, outlook.pause_line(visit.settings, meter.reading)
+        if reading.expired(visit.now) and visit.account.polled:  # the others wait for a reading from the new window
+            if visit.budget.probed_at < max(reading.resets_at, meter.scouted_at) + visit.account.probe_gap:
+                return True
+            continue  # a window can go for good
         if len(meter.unread()) < 2:  # the reading for one response may still be on its way
             continue
         level, warning = meter.level(visit.now), min(outlook.warn_levels(visit.settings, reading), default=0)

@@ -67,8 +67,8 @@ def record(paths: Paths, account: Account, usage: Usage | None) -> None:
             budget.paid_extra = usage.paid_extra
             if not usage.subscribed:
                 budget.meters = {}
-            signals.wake_holders(paths)
         store.save_budget(account.id, budget)
+    signals.wake_holders(paths)
 
 
 def _end_withdrawn_windows(budget: Budget, usage: Usage, now: float) -> None:

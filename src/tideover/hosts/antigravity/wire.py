@@ -23,7 +23,7 @@ def folder(env: Env) -> str:
 
 
 def account(env: Env) -> Account:
-    return Account(f"antigravity:{folder(env)}", PRIOR, probe_gap=PROBE_GAP)
+    return Account(f"antigravity:{folder(env)}", PRIOR, probe_gap=PROBE_GAP, polled=True)
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:

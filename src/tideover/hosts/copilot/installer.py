@@ -19,7 +19,7 @@ from tideover.setup.sandbox import Sandbox, StandIn
 from tideover.wording import window
 
 MAY_WAIT = ("prompt", "step", "compact", "turn_end")
-TOKEN_VARIABLES = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
+TOKEN_VARIABLES = ("COPILOT_GITHUB_TOKEN", "GITHUB_TOKEN")  # the client keeps these from its hooks
 INSTRUCTIONS = "copilot-instructions.md"
 
 
@@ -85,7 +85,7 @@ def _switches(settings: Path) -> Iterator[Finding]:
 
 
 def _usage(env: Mapping[str, str]) -> Finding:
-    if not wire.account(env).metered:
+    if env.get("COPILOT_PROVIDER_BASE_URL"):
         return fault(
             "Sessions here use a model provider of your own, which has no usage data, so they are never paused.",
             "To guard a Copilot plan, remove COPILOT_PROVIDER_BASE_URL from your environment.",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from binascii import crc32
 from typing import Any
 
@@ -17,6 +18,7 @@ WAITING_TOOLS = ("task", "read_agent")
 TOLD_BY = ("session.usage_record", "assistant.message", "session.compaction_complete", "session.error", "abort")
 OPENINGS = tuple(f'{{"type":"{kind}"'.encode() for kind in (*TOLD_BY, "user.message"))
 AGENT_MARK = "#"
+WRITE_DELAY = 1  # the client writes its transcript a moment late
 
 
 def from_snapshots(snapshots: dict[str, Any], at: float) -> tuple[Reading, ...]:
@@ -56,6 +58,17 @@ def root_session(sessions: str, parent: str, agent: str) -> str:
         if any(f'"agentId":"{parent}"'.encode() in line for line in tail.new_lines(file, -1)[0]):
             return os.path.basename(os.path.dirname(file))
     return parent or agent
+
+
+def has_own_provider(transcript: str, *, is_answered: bool) -> bool:
+    """Hooks are not shown the variables that choose a provider, so only a response can tell."""
+    deadline = time.time() + WRITE_DELAY
+    while True:
+        lines = tail.new_lines(transcript, -1)[0]
+        last = next((line for line in reversed(lines) if line.startswith(OPENINGS[0])), None)
+        if last or not is_answered or time.time() > deadline:
+            return b'"isByok":true' in (last or b"")
+        time.sleep(0.05)
 
 
 def progress(transcript: str, offset: int) -> Progress:

@@ -27,7 +27,7 @@ KINDS: dict[str, Kind] = {
 SUBAGENT_KINDS: dict[str, Kind] = {"prompt": "spawn", "turn_end": "agent_end"}
 PATIENCE = 32 * DAY  # a stop is a hold here, and a window can be a month long
 PRIOR = 100 / 825_000  # GitHub publishes no size for a session window, so that of a small plan elsewhere
-PROBE_GAP = 10
+PROBE_GAP = 5
 CLIENT_PROMPTS = ("<system_notification", "<system_reminder", "[tideover")
 BYPASSES = dict.fromkeys(("--yolo", "--allow-all", "--allow-all-tools", "--allow-all-paths", "--allow-all-urls"), 0)
 LIMITING = {
@@ -45,7 +45,7 @@ def folder(env: Env) -> str:
 
 def account(env: Env) -> Account:
     """Known by its folder, because the file that names the user can hold the token too."""
-    return Account(f"copilot:{folder(env)}", PRIOR, not env.get("COPILOT_PROVIDER_BASE_URL"), probe_gap=PROBE_GAP)
+    return Account(f"copilot:{folder(env)}", PRIOR, probe_gap=PROBE_GAP, polled=True)
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
@@ -79,6 +79,7 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         call=usage.call_id(payload["toolName"], payload.get("toolArgs")) if kind == "step" else "",
         text=text,
         automatic=payload.get("trigger") != "manual" if kind == "compact" else text.lstrip().startswith(CLIENT_PROMPTS),
+        unmetered=usage.has_own_provider(transcript, is_answered=kind == "step"),
         wall=wall,
         deliberate=payload.get("reason") in ("user_exit", "abort", "complete"),
         stoppable=kind not in ("step", "spawn"),
