@@ -79,14 +79,25 @@ def _describe(pid: int) -> tuple[int, list[str]]:
 
 
 def print_for(pid: int, text: str) -> None:
-    """Write to another process's standard error. Only Linux allows it, and not to a socket."""
+    """Write to another process's standard error. Only Linux allows it, and not to a socket; macOS has its terminal."""
     try:
-        with open(f"/proc/{pid}/fd/2", "a", encoding="utf-8") as stream:
+        with open(_stderr_of(pid), "a", encoding="utf-8", errors="replace") as stream:
             # In a plain file its last words will overwrite ours, so they are given room.
             room = " " * 200 + "\n" if stream.seekable() and not stream.isatty() else ""
             stream.write(f"{room}{text}\n")
     except OSError:
         pass
+
+
+def _stderr_of(pid: int) -> str:
+    if sys.platform != "darwin":
+        return f"/proc/{pid}/fd/2"
+    import psutil
+
+    try:
+        return psutil.Process(pid).terminal() or os.devnull
+    except psutil.Error:
+        return os.devnull
 
 
 def detach(argv: list[str], stdin: bytes = b"") -> None:

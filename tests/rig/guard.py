@@ -16,6 +16,7 @@ class Guard:
         self.state = sandbox.home / ".local/state/tideover"
         self.configure(notify_desktop="false")
         sandbox.evidence["faults.log"] = lambda: self.faults
+        sandbox.evidence["revived runs"] = lambda: "".join(map(Path.read_text, self.state.glob("watchdog/*.out")))
 
     def configure(self, **settings):
         """Takes effect in what is started from now on."""
@@ -23,6 +24,23 @@ class Guard:
 
     def run(self, *arguments):
         return self._sandbox.run(*self.command, *arguments)
+
+    def start(self, *arguments):
+        return self._sandbox.start(*self.command, *arguments)
+
+    def start_watchdog(self, mode="auto", cancel_window=0):
+        """As its service would, but registering none."""
+        self.configure(watchdog_mode=mode, watchdog_cancel_window_seconds=cancel_window)
+        return self.start("watchdog", "run")
+
+    @property
+    def watchdog_log(self):
+        log = self.state / "watchdog/watchdog.log"
+        return log.read_text() if log.exists() else ""
+
+    def wait_for_watchdog(self, text):
+        __tracebackhide__ = True
+        self._sandbox.wait_for(lambda: text in self.watchdog_log, f"{text!r} in the watchdog's log")
 
     def use_private_copy(self):
         """Run from an installation of the sandbox's own, and return its package for the test to damage."""

@@ -30,6 +30,11 @@ class Terminal:
         __tracebackhide__ = True
         self._sandbox.wait_for(lambda: self.shows(text), f"{text!r} on the screen", timeout, interval=0.25)
 
+    def close(self):
+        """As closing its window does: the program is hung up on."""
+        del self._sandbox.evidence[f"screen of {self._socket.name}"]
+        self._tmux("kill-server")
+
     def press(self, key):
         self._tmux("send-keys", key)
 

@@ -37,6 +37,8 @@ def failed(visit: Visit) -> Reply:
             session.state = "idle"
         if event.kind == "failure" and not visit.metered:  # with no usage to go by, any failure may be the wall
             visit.save_handoff("saved this because the turn ended in an error.")
+        if session.state == "stopped" and not session.attended:
+            return Reply()  # a headless client takes the signal of our own stop for an interruption
         # A revived run that fails is tried again.
         if event.kind == "interrupt" or not (session.attempt or session.state == "stopped"):
             session.revival = ""

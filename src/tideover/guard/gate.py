@@ -14,6 +14,7 @@ BRIEF_SEAT = 15  # for a request that another tool call, or a permission prompt,
 PROMPT_QUEUED = 0.5  # time for a client to attach a prompt to the held request, once the prompt's hook has answered
 DOUBT_BEFORE_STOP = 150  # time for a probe to overturn our own reckoning
 FORESIGHT = 2  # how many requests ahead a pause is told of, where it cannot be shown once it has begun
+BUNDLED_WITHIN = 3
 WRAP_UP_REQUESTS = 2
 WRAP_UP_POINTS = 1  # readings move in whole points, so a smaller reserve could be jumped over
 
@@ -66,6 +67,8 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
     verdict = decide(budget, request, since, visit.now)
     if verdict.kind != "pause" and (parked := parking.verdict(visit)):
         return _wait_or_stop(visit, Wait(request, parked), since, held_for)
+    if verdict.kind == "queue" and _is_bundled(visit, request, since):
+        return _go(visit, request)
     wrap_up = False
     if reserve := _against_reserve(visit, request, since, held_for):
         if visit.event.agent:
@@ -132,6 +135,12 @@ def _has_seat(visit: Visit, request: Request, since: float) -> bool:
     return request.agent in seats and since < seats[request.agent].at <= visit.now
 
 
+def _is_bundled(visit: Visit, request: Request, since: float) -> bool:
+    """Prompts that have piled up ask one after another and go as one request, so none can wait for the first."""
+    seat = visit.budget.seats.get(request.agent)
+    return visit.event.kind == "prompt" and seat is not None and since - seat.at < BUNDLED_WITHIN
+
+
 def _serve_person(visit: Visit, request: Request, since: float, held_for: Reading | None) -> Reply | Wait:
     """The points above the line are the person's."""
     whole = request._replace(short_line=WALL, long_line=WALL, priority=1, paced=False)
@@ -192,6 +201,8 @@ def _go(visit: Visit, request: Request) -> Reply:
     prompts.stop_waiting(visit)
     sensing.probe_routinely(visit)
     context.watch(visit)
+    if visit.metered:
+        notices.announce_warning(visit)
     if event.agent or event.kind not in ("prompt", "step"):
         return Reply()
     if (event.deaf or event.asks_again) and about_to_pause(visit, FORESIGHT + 2):

@@ -26,6 +26,14 @@ def due_warning(visit: Visit) -> tuple[Meter, float] | None:
     return None
 
 
+def announce_warning(visit: Visit) -> None:
+    """It does not wait for the main agent's next step, as the notice in the client must."""
+    if (due := due_warning(visit)) and due[1] > due[0].warned:
+        meter, level = due
+        text = outlook.describe(visit.store, visit.account.id, meter.reading, visit.settings, visit.now)
+        visit.announce("warning", meter.reading, text, scope=f"{visit.account.id} {level}")
+
+
 def status_line(visit: Visit) -> str:
     if not visit.metered:
         return ""
@@ -54,8 +62,6 @@ def _warning(visit: Visit) -> str:
         return ""
     meter, level = due
     text = outlook.describe(visit.store, visit.account.id, meter.reading, visit.settings, visit.now)
-    if level > meter.warned:
-        visit.announce("warning", meter.reading, text, scope=f"{visit.account.id} {level}")
     meter.warned, visit.session.warned_this_turn = max(level, meter.warned), True
     return f"{text}."
 

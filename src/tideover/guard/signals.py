@@ -38,10 +38,10 @@ def withdraw_aside(paths: Paths, pid: int, session: str) -> None:
     _remove(_file(paths, f"{pid}.{session}", "aside"))
 
 
-def show_banner(paths: Paths, session: str, text: str, now: float) -> None:
+def show_banner(paths: Paths, session: str, text: str, now: float, waker: int = 0) -> None:
     paths.create()
     with open(_file(paths, session, "banner"), "w", encoding="utf-8") as file:
-        json.dump({"text": text, "expires": now + BANNER_LIFE}, file)
+        json.dump({"text": text, "expires": now + BANNER_LIFE, "waker": waker}, file)
 
 
 def clear_banner(paths: Paths, session: str) -> None:

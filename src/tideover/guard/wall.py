@@ -22,7 +22,8 @@ AFTER_RESET = 1
 def identify(call: Call) -> Wall | None:
     """The transcript has the fields that a failure event may lack, but can trail it."""
     event, deadline = call.event, time.time() + TRANSCRIPT_DELAY
-    while event.wall and not event.wall.exact and time.time() < deadline:
+    # A client that waits for this hook writes nothing meanwhile.
+    while event.wall and not event.wall.exact and event.wake_by != "command" and time.time() < deadline:
         turn = hosts.wire_of(call.host).progress(event.agent_transcript or event.transcript, -1).turn
         if isinstance(turn, Wall):
             return turn if turn.exact else event.wall
@@ -35,11 +36,11 @@ def identify(call: Call) -> Wall | None:
 def hit(visit: Visit, wall: Wall) -> None:
     session, event = visit.session, visit.event
     reading = _window(visit, wall)
-    why = "saw the account reach a spending limit, which waiting does not lift."
+    why = "stopped at a spending limit, which waiting does not lift."
     if not wall.cap:
         reset = "resets" if wall.resets_at or reading.name in visit.budget.meters else "is tried again"
         moment = wording.when(reading.resets_at, visit.now)
-        why = f"saw the {wording.limit(reading)} refuse a request. It {reset} at {moment}."
+        why = f"stopped at the {wording.limit(reading)}, which refused a request. It {reset} at {moment}."
         if reading.name in visit.budget.meters:
             sensing.take_readings(visit, [reading])
     visit.announce("wall", reading, why)
@@ -54,6 +55,7 @@ def hit(visit: Visit, wall: Wall) -> None:
         session.stop_reason = why
     elif session.revival and event.wake_by and reading.resets_at - visit.now >= event.continues_within:
         session.waker = os.getpid()
+        _show_waking(visit)
         if event.wake_by == "command":
             visit.later("wake", str(session.waker))
 
@@ -73,11 +75,13 @@ def await_reset(call: Call, waker: int) -> str:
         wakes = signals.wake_count(call.paths)
         with visiting(call._replace(event=call.event._replace(kind="usage"))) as visit:
             session = visit.session
-            if not _awaits(session, waker):
+            if session.waker != waker:
                 break
-            if has_reset(visit):
+            if not _awaits_waking(session) or has_reset(visit):
                 session.waker = 0
-                return f"[tideover] {call.settings.resume_continue_prompt}"
+                signals.clear_banner(call.paths, session.id)
+                return f"[tideover] {call.settings.resume_continue_prompt}" if _awaits_waking(session) else ""
+            _show_waking(visit)
             sensing.probe_if_due(visit, sensing.PROBE_WHILE_HELD)
         until = min(session.resets_at + AFTER_RESET, visit.now + LOOK_AGAIN)
         while visit.now - 1 <= time.time() < until and signals.wake_count(call.paths) == wakes:
@@ -87,9 +91,15 @@ def await_reset(call: Call, waker: int) -> str:
     return ""
 
 
-def _awaits(session: Session, waker: int) -> bool:
-    untouched = session.state == "stopped" and not session.successor and session.waker == waker
-    return untouched and session.revival == "armed" and session.running()
+def _awaits_waking(session: Session) -> bool:
+    return session.state == "stopped" and session.revival == "armed" and not session.successor and session.running()
+
+
+def _show_waking(visit: Visit) -> None:
+    session = visit.session
+    moment = wording.when(session.resets_at, visit.now)
+    text = f"continuing after the {stop.limit(visit)}, at {moment}. `tideover cancel {session.id[:8]}` prevents that."
+    signals.show_banner(visit.paths, session.id, text, visit.now, session.waker)
 
 
 def _window(visit: Visit, wall: Wall) -> Reading:
@@ -98,7 +108,7 @@ def _window(visit: Visit, wall: Wall) -> Reading:
     known = [meter.reading for meter in visit.budget.current(visit.now) if meter.reading.covers(model)]
     named = [r for r in known if r.name == wall.window or abs(r.resets_at - wall.resets_at) <= SAME_RESET]
     full = [reading for reading in known if reading.used >= WALL]
-    reading = max(named or full, key=lambda reading: (reading.name == wall.window, reading.resets_at), default=None)
+    reading = max(named or full, key=lambda r: (r.name == wall.window, r.used >= WALL, r.resets_at), default=None)
     if reading is None or (wall.window and reading.name != wall.window):
         guess = visit.now + FIRST_GUESS * 2 ** min(visit.session.chain, 4)
         resets_at = wall.resets_at + PROSE_ROUNDING if wall.resets_at else guess

@@ -81,3 +81,16 @@ def test_an_api_key_session_is_not_held_by_the_subscriptions_meter(sandbox, clau
 
     assert set(steps.each_once(3, ["billed"])) <= set(steps.done(sandbox))
     assert len(guard.sessions("held")) == 1
+
+
+def test_a_headless_job_says_so_on_its_stderr(sandbox, held_job):
+    sandbox.wait_for(lambda: "tideover: paused before the 5-hour limit" in held_job.stderr, "the pause to be told")
+
+    assert not held_job.stdout
+
+
+def test_uninstall_frees_it(claude, guard, held_job):
+    guard.run("uninstall")
+
+    assert held_job.wait() == 0
+    promises.finishes_every_step_once(claude, 4)

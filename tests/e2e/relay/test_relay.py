@@ -8,7 +8,7 @@ import pytest
 from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.script import Script
-from tests.rig.quota import DAY, HOUR, SOON
+from tests.rig.quota import HOUR, SOON
 from tests.rig.terminal import Terminal
 
 TASK = f"Paint the fence. {Script(steps=8)}"

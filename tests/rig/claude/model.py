@@ -4,6 +4,7 @@ It reads no instructions, so it shows what the client does, never what a real mo
 """
 
 import json
+import re
 import uuid
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ NOTES = "My notes: the left gate still needs a second coat."
 COMPACTION = "create a detailed summary"
 # Texts that may quote a script without asking for it.
 QUOTING = ("<task-notification>", "[tideover")
+CUT_SHORT = re.compile(r"did NOT finish[^:]*: ([\w, ]+)")
 MAX_FAILURES = 3
 
 
@@ -35,6 +37,8 @@ def reply(request):
         content = [_say(f"<summary>{script._replace(done=done, context=0)}</summary>")]
     elif WRAP_UP in news and script.wrap_up == "obey":
         content = [_say(NOTES)]
+    elif script.rallies and (cut_short := CUT_SHORT.search(news)):
+        content = [_call("SendMessage", to=id, message="Go on.", summary="Go on") for id in cut_short[1].split(", ")]
     elif failures >= MAX_FAILURES:
         content = [_say(f"{script.name} gave up")]
     elif script.via and not done:

@@ -131,9 +131,11 @@ def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
     )
 
 
-def _with_fate(event: Event, payload: dict[str, Any], env: Env, now: float) -> Event:
+def _with_fate(event: Event, payload: dict[str, Any], env: Env, now: float) -> Event | None:
     """Add what decides whether the job is picked up again, and how."""
     if event.kind == "failure":
+        if not (event.agent or event.attended or _takes_more_input(event.pid)):
+            return None  # the client is leaving and will cut this hook short, so the end of the session tells
         wall = turns.wall(payload.get("error"), payload.get("last_assistant_message") or "", now)
         if event.agent or not event.attended:
             return event._replace(wall=wall)
@@ -146,6 +148,10 @@ def _with_fate(event: Event, payload: dict[str, Any], env: Env, now: float) -> E
     return event._replace(
         options=limits, deliberate=event.kind == "end" and (payload.get("reason") != "other" or budgeted)
     )
+
+
+def _takes_more_input(pid: int) -> bool:
+    return "--input-format stream-json" in " ".join(processes.command_line(pid)).replace("=", " ")
 
 
 def _automatic(payload: dict[str, Any], env: Env) -> bool:

@@ -3,11 +3,12 @@
 import time
 
 from tideover.hosts.client import Revival, Usage
-from tideover.hosts.codex import app_server, usage
+from tideover.hosts.codex import app_server, turns, usage
 from tideover.hosts.codex.app_server import PROGRAM as PROGRAM
 from tideover.hosts.wire import Env
 
 SHELL_VARIABLES = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+CONFINED = ("read-only", "workspace-write")
 
 
 def probe(env: Env) -> Usage | None:
@@ -36,8 +37,13 @@ def fresh_arguments(prompt: str, headless: bool) -> list[str]:
 
 
 def revive_arguments(revival: Revival) -> list[str]:
-    """A thread resumes with the sandbox that it had, which may be none."""
-    return resume_arguments(revival.session, revival.prompt, headless=True) if revival.may_bypass else []
+    """Its sandbox is what limits a headless run, which refuses all that would need approval."""
+    had = turns.sandbox(revival.transcript)
+    if had in CONFINED or (had and revival.may_bypass):
+        sandbox = []  # a thread resumes with the one that it had, down to the folders that it may write to
+    else:
+        sandbox = ["--sandbox", "workspace-write" if had else "read-only"]
+    return ["exec", "--skip-git-repo-check", *sandbox, "resume", revival.session, "--", revival.prompt]
 
 
 def wake_arguments(session: str, prompt: str) -> list[str]:

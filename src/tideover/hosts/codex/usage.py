@@ -3,6 +3,7 @@
 from typing import Any
 
 from tideover.hosts import tail
+from tideover.hosts.codex import turns
 from tideover.hosts.wire import Progress, Response
 from tideover.quota.cost import Tokens
 from tideover.quota.readings import DAY, HOUR, WEEK, Reading
@@ -49,7 +50,13 @@ def progress(transcript: str, offset: int) -> Progress:
     moves = (line for line in reversed(lines) if _opens_with(line, b'"response_item"'))
     delegating = next((b'"name":"wait_agent"' in line[: 2 * OPENING] for line in moves), None)
     return Progress(
-        end, found, tuple(readings.values()), compacted, context_window=context_window, delegating=delegating
+        end,
+        found,
+        tuple(readings.values()),
+        compacted,
+        context_window=context_window,
+        delegating=delegating,
+        turn=turns.last(lines),
     )
 
 

@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from tideover import processes
-from tideover.hosts.codex import usage
+from tideover.hosts.codex import turns, usage
 from tideover.hosts.codex.account import account as account
 from tideover.hosts.codex.usage import progress as progress
 from tideover.hosts.wire import Env, Event, Kind, Output, Reply
@@ -20,6 +20,7 @@ KINDS: dict[str, Kind] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "PreModelRequest": "step",
+    "PostModelRequest": "failure",
     "PostToolUse": "aside",
     "Stop": "turn_end",
     "SubagentStop": "agent_end",
@@ -43,6 +44,10 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
     own_transcript = (payload.get("agent_transcript_path") or "") if kind == "agent_end" else transcript
     pid = processes.caller()
     headless = is_headless(processes.command_line(pid))
+    wall = turns.wall(payload.get("error"), now) if payload.get("status") == "failed" else None
+    # Any other failure may yet be retried. A headless run ends at once, and by then its rollout says more.
+    if kind == "failure" and (not wall or (headless and not agent)):
+        return None
     prompt = payload.get("prompt") or ""
     return Event(
         kind,
@@ -61,6 +66,8 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         asks_again=kind == "prompt",
         deaf=channel == "PreModelRequest",
         hides_stop=True,
+        wall=wall,
+        wake_by="command",
         unmetered=bool(headless and env.get("CODEX_API_KEY")) or _uses_another_provider(transcript),
     )
 

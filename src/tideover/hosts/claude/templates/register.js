@@ -2,9 +2,10 @@
 const HOOK = @HOOK@;
 const RUN = @RUN@;
 const FOREVER_MS = "691200000";
+const WAKER_STARTS_MS = 3000;
 const QUIET_WHILE_LEASED_MS = 20000;
 
-let spent, quietUntil = 0, shown, usualStall;
+let spent, quietUntil = 0, shown, usualStall, excused;
 
 async function forward($, fields) {
   const payload = { session_id: await $.session.id(), project: await $.session.root(), ...fields };
@@ -23,10 +24,14 @@ async function report($, usage) {
   await $.env.set("CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS", reply.nearLine ? FOREVER_MS : usualStall);
 }
 
-async function showBanner($) {
+async function readBanner($) {
   const path = `${RUN}/${await $.session.id()}.banner`;
   const banner = (await $.fs.exists(path)) ? JSON.parse(await $.fs.read(path)) : {};
-  const text = banner.expires * 1000 > Date.now() ? banner.text : undefined;
+  return banner.expires * 1000 > Date.now() ? banner : {};
+}
+
+async function showBanner($) {
+  const { text } = await readBanner($);
   if (text === shown) return;
   $.ui.status((shown = text));
   // `claude -p` would abandon held background subagents after ten minutes.
@@ -46,6 +51,17 @@ async function command($, e) {
   return { text: reply.text ?? "tideover did not answer. Run `tideover doctor`.", isTextDisplayOnly: true };
 }
 
+// At the wall the client opens a menu, behind which nothing can wake it. Asked for again, the menu opens.
+async function limitMenu($, e, next) {
+  for (let waited = 0; waited < WAKER_STARTS_MS; waited += 250) {
+    const { text, waker } = await readBanner($).catch(() => ({}));
+    if (waker && waker === excused) break;
+    if (waker) return (excused = waker), { text: `${text} /${e.command} has other choices.`, isTextDisplayOnly: true };
+    await $.clock.sleep(250);
+  }
+  return next(e);
+}
+
 export function register(on) {
   on("session.start", async ($, e, next) => {
     usualStall = await $.env.get("CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS");
@@ -63,6 +79,7 @@ export function register(on) {
   // Command hooks are not told whether a person or a timer sent a prompt.
   on("prompt.submit", async ($, e, next) => (await $.env.set("TIDEOVER_PROMPT_ORIGIN", e.origin.kind), next(e)));
   on("command.run", { command: "tideover" }, command);
+  on("command.run", { command: "rate-limit-options" }, limitMenu);
   on("command.run", { command: "budget" }, command);
   on("command.run", { command: "budget-skip" }, command);
 }

@@ -8,4 +8,10 @@ if [ "$event" = PostToolUse ]; then
     set -- @RUN@/"$PPID".*.aside
     [ -e "$1" ] || exit 0
 fi
+# Of all the requests that end, only one that failed is news.
+if [ "$event" = PostModelRequest ]; then
+    payload=$(cat)
+    case $payload in *'"failed"'*) printf %s "$payload" | @PYTHON@ "$event" @PATHS@ ;; esac
+    exit 0
+fi
 @PYTHON@ "$event" @PATHS@ || true
