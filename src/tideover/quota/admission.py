@@ -14,8 +14,9 @@ from tideover.quota.readings import Reading
 WALL = 100
 OVERRUN = 2  # how far past the line bad luck may take the meter
 PRICE_RISK = 2  # how many times dearer than learned the tokens not yet in a reading may turn out
-SIZE_RISK = 8  # how many of the usual surprises in a request's size to leave room for
+SIZE_RISK = 10  # how many of the usual surprises in a request's size to leave room for
 ROUNDING = 0.5  # readings are rounded down
+SMALL_LAG = 4
 FRESH_WINDOW = 5
 SCOUT_SECONDS = 10
 PRIORITY_HEAD_START = 300  # priority is worth this much waiting, so that nobody starves
@@ -116,8 +117,9 @@ def _fits(
     if line >= WALL and not others:  # a person's last points, with no room kept for bad luck
         return used + lag + expected <= WALL
     surprise = meter.cost([Spend(request.model, budget.surprise, 0)]) * sqrt(1 + others)
-    unseen = expected + lag
-    at_worst = used + ROUNDING + unseen + (PRICE_RISK - 1) * max(0, unseen - 1) + SIZE_RISK * surprise
+    # A request that goes alone may take a small lag at face value, as it brings the reading that settles it.
+    unsure = expected + (lag if others else max(0, lag - SMALL_LAG))
+    at_worst = used + ROUNDING + lag + expected + (PRICE_RISK - 1) * max(0, unsure - 1) + SIZE_RISK * surprise
     return used + expected <= line and at_worst <= min(WALL, line + OVERRUN)
 
 
