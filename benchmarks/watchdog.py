@@ -83,9 +83,8 @@ def main() -> None:
                 process.wait()
     for name in commands:
         print(f"{name:10}{megabytes[name]:6.1f} MB{percent[name]:8.3f}% of a core")
-    print(
-        f"{'ratio':10}{megabytes['watchdog'] / megabytes['sleeper']:6.1f}   {percent['watchdog'] / percent['sleeper']:8.1f}"
-    )
+    memory, cpu = (figures["watchdog"] / figures["sleeper"] for figures in (megabytes, percent))
+    print(f"{'ratio':10}{memory:6.1f}   {cpu:8.1f}")
     if megabytes["watchdog"] > MOST_MEGABYTES or percent["watchdog"] > MOST_PERCENT:
         sys.exit(f"That is over the limit of {MOST_MEGABYTES} MB and {MOST_PERCENT}%.")
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from tests.guard.virtual import T
 from tideover import cli, processes
 from tideover.quota.readings import DAY, HOUR
-from tideover.resume import journal, revive, watchdog
+from tideover.resume import journal, ownership, revive, watchdog
 from tideover.store.database import transaction
 
 CANCEL_WINDOW = 60
@@ -312,3 +312,20 @@ def test_a_pause_is_told_once_however_its_reset_time_jitters(scene):
 
     assert [len(scene.told(kind)) for kind in ("pause", "resume", "finished")] == [1, 1, 1]
     assert not any("Paint" in str(job) for job in scene.machine.started("notify"))
+
+
+def test_a_session_that_a_program_drove_is_not_revived_without_that_program(scene):
+    scene.kill(scene.at_work(CLAUDE_CODE_ENTRYPOINT="sdk-py"))
+    assert scene.revive() == 0
+    assert "within the limits that it had" in scene.told("waiting")[0]
+
+
+def test_a_relay_that_fails_leaves_the_job_to_the_watchdog(scene):
+    session = scene.kill(scene.at_work())
+    scene.living[os.getpid()] = "relay"
+    ownership.take_over(scene.machine.paths, session.id, "another agent")
+    assert scene.revive() == 0
+
+    ownership.give_back(scene.machine.paths, session.id)
+
+    assert scene.revive() == 1

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tideover import wording
-from tideover.guard import gate, stop, wall
+from tideover.guard import gate, prompts, stop, wall
 from tideover.guard.visit import Visit
 from tideover.quota.readings import DAY, HOUR
 from tideover.resume import journal
@@ -72,6 +72,8 @@ def _needs_a_person(visit: Visit) -> str:
         return "has been waiting for over a day"
     if visit.session.revive_failures >= MOST_FAILURES:
         return f"{MOST_FAILURES} tries to revive it got no answer"
+    if any(len(prompt) >= prompts.LONGEST_KEPT for prompt in visit.session.waiting_prompts):
+        return "only the start of a long prompt that was waiting has been kept"
     return stop.resuming_forbidden(visit)
 
 

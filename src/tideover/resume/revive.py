@@ -59,7 +59,8 @@ def become(start: launch.Launch) -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # a headless client would wait for a prompt there
     try:
         if sys.platform == "win32":  # its exec starts a process with another pid
-            sys.exit(subprocess.call(start.argv, cwd=start.cwd, env=start.env))
+            flags = 0 if os.isatty(2) else processes.WINDOWLESS
+            sys.exit(subprocess.call(start.argv, stdout=1, stderr=2, cwd=start.cwd, env=start.env, creationflags=flags))
         os.chdir(start.cwd)
         os.execve(start.argv[0], start.argv, start.env)
     except OSError as error:

@@ -48,7 +48,7 @@ def fresh_arguments(prompt: str, headless: bool) -> list[str]:
 
 
 def revive_arguments(revival: Revival) -> list[str]:
-    if options.INLINE in revival.options:
+    if options.UNREPEATABLE in revival.options:
         return []
     mode = revival.permission_mode
     if not mode or (mode == "bypassPermissions" and not revival.may_bypass):

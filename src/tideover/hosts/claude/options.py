@@ -23,10 +23,10 @@ CARRIED = {
     "--strict-mcp-config": 0,
     "--tools": -1,
 }
-# JSON in an argument may hold a key, so it is not stored, and the session then cannot be given its limits again.
-INLINE = "--settings={}"
+# Stands for limits that cannot be given again: a program's callbacks, or JSON, which may hold a key and is not stored.
+UNREPEATABLE = "unrepeatable"
 
 
 def carried(argv: Sequence[str]) -> tuple[str, ...]:
     kept = invocation.options(argv, CARRIED)
-    return tuple(INLINE if word.startswith("--settings=") and "{" in word else word for word in kept)
+    return tuple(UNREPEATABLE if word.startswith("--settings=") and "{" in word else word for word in kept)

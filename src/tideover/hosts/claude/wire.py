@@ -140,9 +140,11 @@ def _with_fate(event: Event, payload: dict[str, Any], env: Env, now: float) -> E
         if event.agent or not event.attended:
             return event._replace(wall=wall)
         return event._replace(wall=wall, wake_by="reply", continues_within=turns.auto_continue_horizon(env))
-    if event.kind not in ("start", "end"):
+    if event.kind not in ("start", "prompt", "end"):
         return event
     limits = options.carried(processes.command_line(event.pid)) if event.pid else ()
+    if env.get("CLAUDE_CODE_ENTRYPOINT") in ("sdk-py", "sdk-ts"):
+        limits += (options.UNREPEATABLE,)
     # A run that has used up its budget ends just as one that is hung up on does.
     budgeted = any(option.startswith("--max-budget-usd") for option in limits)
     return event._replace(
