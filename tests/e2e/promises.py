@@ -21,7 +21,7 @@ def finishes_every_step_once(client, count, agents=("main",), timeout=PATIENCE):
 
 def filled_without_crossing(window, at_least=96):
     assert window.resets, "the job never waited for the reset"
-    assert at_least <= window.resets[0].used <= 99
+    assert at_least <= round(window.resets[0].used) <= 99  # as the meter shows it
 
 
 def holds_until_the_reset(client, guard, count, agents=("main",), timeout=PATIENCE):

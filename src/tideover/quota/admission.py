@@ -99,7 +99,10 @@ def _pause(budget: Budget, meter: Meter, request: Request, now: float) -> Verdic
         budget, meter, request, reading.used, unread, lag
     ):
         return None
-    return pause._replace(doubtful=_fits(budget, meter, request, reading.used))
+    # Behind a large lag, the learned price is in doubt too.
+    return pause._replace(
+        doubtful=_fits(budget, meter, request, reading.used) or (lag > SMALL_LAG and reading.used < line)
+    )
 
 
 def _crowded_out(budget: Budget, meter: Meter, request: Request, others: list[Spend], now: float) -> bool:
