@@ -10,7 +10,7 @@ from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Event, Turn, Wall
 from tideover.paths import Paths
 from tideover.quota.readings import HOUR
-from tideover.resume import journal, launch
+from tideover.resume import journal, launch, rails
 from tideover.store import history
 from tideover.store.records import Agent, Attempt, Session
 
@@ -79,6 +79,9 @@ def take_stock(visit: Visit) -> None:
     elif ending := _ending(session, turn):
         session.revival = ""
         journal.note(visit, f"stays closed: {ending}")
+    elif turn == "finished" and not (session.attended or session.birth) and session.revival == "armed":
+        # It left in good order while only subagents worked, and then Ctrl-C looks just like a shutdown.
+        rails.offer(visit, "may have been interrupted on purpose")
     elif not session.revive_failures and history.record(visit.store, f"death {session.id} {session.seen_at}", death):
         journal.note(visit, "lost its client in the middle of a job")
         visit.save_handoff("saved this because the client died in the middle of the job.")

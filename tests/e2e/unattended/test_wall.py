@@ -89,3 +89,16 @@ def test_case_21_the_clients_own_auto_continue_is_left_to_it(client, guard):
 
     comes_back_once(client, prompt="Your claude.ai usage limit has reset")
     assert not client.traffic.containing(PROMPT)
+
+
+@pytest.mark.parametrize("host", ["codex"])
+def test_a_job_that_outlives_its_terminal_on_the_daemon_has_one_resumer(sandbox, client, guard):
+    guard.start_watchdog()
+    client.service.latency = 1
+    terminal = client.tui_on_the_daemon(JOB)
+    sandbox.wait_for(lambda: steps.done(sandbox), "a step")
+
+    terminal.close()
+    spend_the_rest_elsewhere(client, after_steps=3)
+
+    comes_back_once(client)

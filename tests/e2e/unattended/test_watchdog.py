@@ -242,3 +242,15 @@ def test_full_access_is_dropped_unless_it_is_allowed(client, guard, skip_permiss
     assert run.wait() != 0
     assert f"sandbox: {sandbox_mode}" in run.stderr
     assert len(client.traffic.of("main")) == before + 1
+
+
+@claude_only
+def test_ctrl_c_while_only_subagents_work_is_not_revived_unasked(client, guard):
+    guard.start_watchdog()
+    job = client.headless(Script(steps=9, via="background", fanout=2))
+
+    with mid_request(client, after_steps=6):
+        job.process.send_signal(signal.SIGINT)
+
+    guard.wait_for_watchdog("may have been interrupted on purpose")
+    stays_closed(guard)
