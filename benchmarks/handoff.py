@@ -1,9 +1,10 @@
 """Times the handoff of a large transcript beside Node doing no more than parse its lines.
 
-uv run python -m benchmarks.handoff [--megabytes 100 1000] [--transcript FILE]
+uv run python -m benchmarks.handoff [--megabytes 100 1000] [--hosts claude codex] [--transcript FILE]
 """
 
 import argparse
+import itertools
 import os
 import statistics
 import subprocess
@@ -14,8 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.handoff import story
+from tests.handoff.rollout import Rollout
 from tests.handoff.transcript import Transcript
 
+WRITERS = {"claude": Transcript, "codex": Rollout}
 HANDOFF = (sys.executable, "-m", "tideover", "handoff", "--transcript")
 PARSE_LINES = """
 const input = require("fs").createReadStream(process.argv[1]);
@@ -51,8 +54,8 @@ def measure(command: tuple[str, ...], transcript: Path) -> Cost:
     return Cost(seconds, cpu_seconds, memory / RSS_PER_MEGABYTE)
 
 
-def write_story(path: Path, size: int, step: Callable[[Transcript], None]) -> None:
-    session = Transcript(path)
+def write_story(path: Path, size: int, host: str, step: Callable[[Transcript], None]) -> None:
+    session = WRITERS[host](path)
 
     def routine() -> None:
         end = session.size + size // 4
@@ -73,7 +76,7 @@ def compare(label: str, path: Path, rounds: int) -> None:
     pairs = [(measure(HANDOFF, path), measure(("node", "-e", PARSE_LINES), path)) for _ in range(rounds)]
     ours, node = (Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*pairs, strict=True))
     print(
-        f"{label:<10}{path.stat().st_size / 1e6:>6.0f} MB   {ours.seconds:5.2f} s against Node's {node.seconds:5.2f} s"
+        f"{label:<16}{path.stat().st_size / 1e6:>6.0f} MB   {ours.seconds:5.2f} s against Node's {node.seconds:5.2f} s"
         f"   time {ours.seconds / node.seconds:.2f}x   CPU {ours.cpu_seconds / node.cpu_seconds:.2f}x"
         f"   memory {ours.megabytes:.0f} MB"
     )
@@ -82,6 +85,7 @@ def compare(label: str, path: Path, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--hosts", nargs="+", choices=WRITERS, default=list(WRITERS))
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--transcript", type=Path, help="also measure this transcript, repeated to each size")
     options = parser.parse_args()
@@ -89,9 +93,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "session.jsonl")
         for megabytes in options.megabytes:
-            for step in (story.reading, story.working):
-                write_story(path, megabytes * 10**6, step)
-                compare(step.__name__, path, options.rounds)
+            for host, step in itertools.product(options.hosts, (story.reading, story.working)):
+                write_story(path, megabytes * 10**6, host, step)
+                compare(f"{host} {step.__name__}", path, options.rounds)
             if options.transcript:
                 write_repeated(path, megabytes * 10**6, options.transcript)
                 compare("yours", path, options.rounds)

@@ -25,6 +25,7 @@ from tideover.setup import environment, profiles
     help="The settings file of the profile to guard, if not the active one.",
 )
 @click.option("--protocol", is_flag=True, help="Explain the wrap-up request in the agent's instruction file.")
+@click.option("--mcp", is_flag=True, help="Give the agent tools to check the budget and to wait for a reset.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.pass_context
 def command(
@@ -33,6 +34,7 @@ def command(
     statusline: bool | None,
     settings: Path | None,
     protocol: bool,
+    mcp: bool,
     dry_run: bool,
 ) -> None:
     """Guard each HOST, or every agent that is found.
@@ -56,7 +58,7 @@ def command(
             ctx.invoke(demo.command)
         return
 
-    paths, options = locate(), Options(statusline, protocol)
+    paths, options = locate(), Options(statusline, protocol, mcp)
     failed = False
     for host in chosen:
         try:

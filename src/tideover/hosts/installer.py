@@ -3,9 +3,10 @@
 An agent may have several profiles, each named by its settings file. Installers only plan; the commands apply.
 """
 
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tideover.paths import Paths
 from tideover.setup.findings import Finding
@@ -16,6 +17,12 @@ from tideover.setup.sandbox import Sandbox, StandIn
 class Options(NamedTuple):
     statusline: bool | None = None  # None leaves it to the installer
     protocol: bool = False
+    mcp: bool = False  # once registered, the server stays until `uninstall`
+
+
+def mcp_command(paths: Paths, host: str, caller: str) -> dict[str, Any]:
+    """`caller` is the member of a call's `_meta` that holds the id of its agent, or its own."""
+    return {"command": sys.executable, "args": ["-I", "-m", "tideover.mcp_server", host, caller, *paths]}
 
 
 class Installer(Protocol):

@@ -49,6 +49,17 @@ def test_a_killed_client_leaves_nothing_running(sandbox, guard, held_job):
     assert guard.sessions("dead")
 
 
+def test_a_holder_leaves_when_its_daemon_is_killed(sandbox, codex, guard):
+    codex.quota.five_hour.set(used=95, resets_in=HOUR)
+    codex.tui_on_the_daemon(Script(steps=4))
+    guard.wait_for("held")
+    [holder] = [process for process in sandbox.processes.running() if "tideover.hook" in process.cmdline()]
+
+    next(process for process in holder.parents() if "app-server" in process.cmdline()).kill()
+
+    sandbox.wait_for(lambda: holder not in sandbox.processes.running(), "the holding hook to leave", timeout=30)
+
+
 def test_an_api_key_run_is_not_held_by_the_subscriptions_meter(sandbox, codex, guard, held_job):
     sandbox.env["CODEX_API_KEY"] = "made-up-api-key"
 

@@ -31,7 +31,7 @@ def reply(request):
     script, calls, failures = _progress(request["messages"])
     if not script or not request.get("tools"):
         return Reply([_say("ok")])
-    done = script.done + calls - failures
+    done = script.done + calls - failures - bool(script.tool and calls)
     news = _since_last_reply(request["messages"])
     if COMPACTION in news:
         content = [_say(f"<summary>{script._replace(done=done, context=0)}</summary>")]
@@ -41,6 +41,8 @@ def reply(request):
         content = [_call("SendMessage", to=id, message="Go on.", summary="Go on") for id in cut_short[1].split(", ")]
     elif failures >= MAX_FAILURES:
         content = [_say(f"{script.name} gave up")]
+    elif script.tool and not calls:
+        content = [_call(script.tool)]
     elif script.via and not done:
         content = _delegate(script)
     elif not script.via and done < script.steps:

@@ -18,6 +18,7 @@ class Script(NamedTuple):
     via: str = ""
     fanout: int = 1
     model: str = ""  # of the subagents
+    tool: str = ""  # one that it calls, with no arguments, before its steps
     rallies: int = 0  # 1: when tideover names subagents that were cut short, it sends each a message
     uneven: int = 0  # 1: the subagents' costs range from a quarter of `cost` to twice it
 

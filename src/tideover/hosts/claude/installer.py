@@ -1,5 +1,6 @@
 """Installs into Claude Code: one plugin folder that is ours, and settings.json only for the status line."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from tideover.errors import UserError
 from tideover.hosts import statusline_edit
 from tideover.hosts.claude import account, checks, plugin, rival_settings, rivals
 from tideover.hosts.claude.stand_in import ClaudeStandIn, module_argv
-from tideover.hosts.installer import Options
+from tideover.hosts.installer import Options, mcp_command
 from tideover.hosts.statusline_edit import StatusLineEdit
 from tideover.paths import Paths
 from tideover.setup import files, findings, protocol, quoting
@@ -21,6 +22,7 @@ from tideover.setup.plan import Plan, naming
 from tideover.setup.sandbox import Sandbox, StandIn
 
 FIRST_VERSION_WITH_MODULES = (2, 1, 287)
+MCP_FILE = ".mcp.json"
 REFRESH = ("refreshInterval", 2)  # or the status line does not run while subagents work, or during a hold
 
 
@@ -46,6 +48,9 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
 
     plan = Plan()
     plan.put_folder(_folder(settings), _folder_files(paths))
+    if options.mcp or (_folder(settings) / MCP_FILE).exists():
+        servers = {"mcpServers": {"tideover": mcp_command(paths, "claude", "claudecode/toolUseId")}}
+        plan.put(_folder(settings) / MCP_FILE, json.dumps(servers, indent=2) + "\n")
     if wrap:
         plan.amend(settings, status_line)
     else:

@@ -124,6 +124,7 @@ def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
         context_window=0 if agent else _context_window(payload),
         patience=_stall_patience(env) if agent and name in ("SubagentStart", "PreCompact") else WEEK,
         call=payload.get("tool_use_id", ""),
+        batch=tuple(call.get("tool_use_id", "") for call in payload.get("tool_calls") or ()),
         text=payload.get("prompt", ""),
         automatic=payload.get("trigger") != "manual" if name == "PreCompact" else _automatic(payload, env),
         scheduled=None if crons is None else tuple(cron.get("prompt", "") for cron in crons),

@@ -1,9 +1,10 @@
 """Running Codex."""
 
 import time
+from pathlib import Path
 
 from tideover.hosts.client import Revival, Usage
-from tideover.hosts.codex import app_server, turns, usage
+from tideover.hosts.codex import account, app_server, turns, usage
 from tideover.hosts.codex.app_server import PROGRAM as PROGRAM
 from tideover.hosts.wire import Env
 
@@ -12,6 +13,20 @@ CONFINED = ("read-only", "workspace-write")
 
 
 def probe(env: Env) -> Usage | None:
+    in_sandbox = env.get("CODEX_SANDBOX_NETWORK_DISABLED")
+    return _from_own_rollout(env) if in_sandbox else _from_app_server(env)
+
+
+def _from_own_rollout(env: Env) -> Usage | None:
+    """The agent's shell cannot reach the service, but it can read what its thread was last told."""
+    thread = env.get("CODEX_THREAD_ID", "")
+    rollouts = Path(account.home(env), "sessions").glob("*/*/*/rollout-*.jsonl")
+    own = next((rollout for rollout in rollouts if rollout.stem.endswith(f"-{thread}")), None)
+    readings = usage.progress(str(own), 1).readings if own else ()  # past the start, so that a fork's own count
+    return Usage(tuple(r._replace(at=r.at or time.time(), fresh=False) for r in readings)) if readings else None
+
+
+def _from_app_server(env: Env) -> Usage | None:
     reply = app_server.ask(env, "account/rateLimits/read", excludeResetCreditDetails=True)
     if (reply.get("error") or {}).get("code") == app_server.NOT_WITH_THIS_LOGIN:
         return Usage((), subscribed=False)

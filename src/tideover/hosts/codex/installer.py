@@ -6,10 +6,11 @@ from pathlib import Path
 
 from tideover.errors import UserError
 from tideover.hosts.codex import account, app_server, checks, config_edit, hooks_edit
+from tideover.hosts.codex.config_edit import ConfigEdit
 from tideover.hosts.codex.hooks_edit import HooksEdit
 from tideover.hosts.codex.stand_in import CodexStandIn
-from tideover.hosts.codex.wire import KINDS
-from tideover.hosts.installer import Options
+from tideover.hosts.codex.wire import KINDS, PROFILE_VARIABLES
+from tideover.hosts.installer import Options, mcp_command
 from tideover.paths import Paths
 from tideover.setup import files, findings, protocol, quoting
 from tideover.setup.document import Document
@@ -35,6 +36,10 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
     plan.amend(settings, _hooks(settings, paths))
     if any(change.path == settings for change in plan.changes):
         plan.notes.append(f"Codex skips the hooks until you approve them. {checks.HOW_TO_APPROVE}")
+    if options.mcp or config_edit.SERVER_MODULE in (files.read(_config(settings)) or ""):
+        # Codex gives a server only a few variables unless it is asked.
+        server = {**mcp_command(paths, "codex", "threadId"), "env_vars": list(PROFILE_VARIABLES)}
+        plan.amend(_config(settings), ConfigEdit(server))
     if options.protocol:
         plan.amend(_instructions(settings), protocol)
     return plan
@@ -43,8 +48,7 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
 def plan_uninstall(settings: Path, paths: Paths) -> Plan:
     plan = Plan()
     plan.revert(settings, _hooks(settings, paths))
-    if any(change.path == settings for change in plan.changes):
-        _forget_approvals(plan, settings)
+    plan.revert(_config(settings), ConfigEdit({}, _approvals(settings) if plan.changes else ()))
     plan.revert(_instructions(settings), protocol)
     plan.remove_folder(_folder(settings), _folder_files(paths))
     return plan
@@ -98,9 +102,6 @@ def _our_groups(settings: Path) -> list[tuple[str, int]]:
     return [(event, group) for event in KINDS for group in hooks_edit.our_groups(document, event)]
 
 
-def _forget_approvals(plan: Plan, settings: Path) -> None:
+def _approvals(settings: Path) -> list[str]:
     spellings = {settings, settings.parent.resolve() / settings.name}
-    keys = [config_edit.approval_key(file, *group) for group in _our_groups(settings) for file in spellings]
-    if text := files.read(_config(settings)):
-        with naming(_config(settings)):
-            plan.put(_config(settings), config_edit.without_approvals(text, keys))
+    return [config_edit.approval_key(file, *group) for group in _our_groups(settings) for file in spellings]

@@ -19,6 +19,7 @@ _OPENING = re.compile(
     rb'(?P<useless>token_usage_record"|turn_context"|world_state"|response_item","payload":\{"type":"reasoning"'
     rb'|event_msg","payload":\{"type":"(?:token_count"|agent_|item_completed",[^{]*\{"type":"(?:Reasoning|AgentMessage)"))'
     rb'|response_item","payload":\{"type":"\w+_call_output",[^{\[]*?"call_id":"(?P<output>[^"]+)"'
+    rb'|response_item","payload":\{"type":"custom_tool_call",[^{\[]*?"call_id":"(?P<cell>[^"]+)","name":"exec"'
     rb'|event_msg","payload":\{"type":"item_completed",[^{]*\{"type":"CommandExecution","id":"(?P<command>[^"]+)")'
 )
 _ONLY_LOOKS = re.compile(
@@ -47,9 +48,13 @@ class _Thread:
         self._subagents: dict[str, str] = {}  # the names of those whose own rollouts are unread, by thread
 
     def events(self) -> Iterator[ev.Event]:
-        for line in filter(self._matters, jsonl.lines(self._path)):
+        for line in jsonl.lines(self._path):
+            opening = _OPENING.match(line, 0, _PEEK)
+            if opening and opening.lastgroup == "useless":
+                continue
             try:
-                yield from self._record(jsonl.decode(line))
+                if self._matters(line, opening):
+                    yield from self._record(jsonl.decode(line))
             except (ValueError, LookupError, TypeError, AttributeError):
                 if line.strip():
                     yield ev.Unreadable()
@@ -57,15 +62,18 @@ class _Thread:
         for thread in list(self._subagents):
             yield from self._work_of(thread, "running")
 
-    def _matters(self, line: bytes) -> bool:
-        opening = _OPENING.match(line, 0, _PEEK)
+    def _matters(self, line: bytes, opening: re.Match[bytes] | None) -> bool:
+        if self._is_subagent and _INHERITED in line[-_PEEK:]:
+            return False
         if opening is None:
-            return not (self._is_subagent and _INHERITED in line[-_PEEK:])
+            return True
+        if opening.lastgroup == "cell":
+            return not self._tools.put_off(opening["cell"].decode(errors="replace"), line)
         if opening.lastgroup == "output":
             return self._tools.needs_output(opening["output"].decode(errors="replace"), line)
         if opening.lastgroup == "command" and _ONLY_LOOKS.match(line, max(0, line.find(b'"parsed_cmd":'))):
             return not self._tools.pass_over(opening["command"].decode(errors="replace"))
-        return opening.lastgroup != "useless"
+        return True
 
     def _record(self, record: Record) -> Iterator[ev.Event]:
         payload = record["payload"]

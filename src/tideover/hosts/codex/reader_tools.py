@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tideover.handoff import events as ev
+from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts.codex import reader_cells as cells
 from tideover.hosts.transcripts import patched_files
@@ -34,17 +35,17 @@ _ADVICE = "It ends with its client: start it again if it is gone."
 @dataclass
 class _Cell:
     id: str
-    source: str
+    record: bytes  # decoded only if its items do not tell all
     ended: list[ev.Command | ev.Edit] = field(default_factory=list)  # its calls that had items
 
     def is_accounted_for(self) -> bool:
-        return len(self.ended) >= self.source.count("tools.exec_command") + self.source.count("tools.apply_patch")
+        return len(self.ended) >= self.record.count(b"tools.exec_command") + self.record.count(b"tools.apply_patch")
 
     def unaccounted(self) -> list[ev.Command | ev.Edit]:
         commands = [call.text for call in self.ended if isinstance(call, ev.Command)]
         edits = len(self.ended) - len(commands)
         rest: list[ev.Command | ev.Edit] = []
-        for call in cells.calls(self.id, self.source):
+        for call in cells.calls(self.id, jsonl.decode(self.record)["payload"]["input"]):
             if isinstance(call, ev.Command) and call.text in commands:
                 commands.remove(call.text)
             elif isinstance(call, ev.Edit) and edits:
@@ -67,7 +68,7 @@ class Tools:
     def call(self, call: Record) -> Iterator[ev.Event]:
         id, name = str(call["call_id"]), str(call.get("name", "local_shell"))
         if name == "exec":
-            _put(self._cells, id, _Cell(id, call["input"]))
+            _put(self._cells, id, _Cell(id, json.dumps({"payload": {"input": call["input"]}}).encode()))
             if "tools.update_plan" in call["input"]:
                 yield from (plan for plan in cells.calls(id, call["input"]) if isinstance(plan, ev.Plan))
             return
@@ -85,6 +86,13 @@ class Tools:
                 yield self._placed(ev.Edit(id, patched_files(arguments["input"])))
             elif name != "write_stdin":
                 yield ev.ToolCall(id, name, json.dumps(arguments, ensure_ascii=False))
+
+    def put_off(self, id: str, line: bytes) -> bool:
+        """Keep a cell undecoded. False if it has a plan, which no item will tell of, or is cut short."""
+        if b"tools.update_plan" in line or not line.endswith(b"\n"):
+            return False
+        _put(self._cells, id, _Cell(id, line))
+        return True
 
     def needs_output(self, id: str, line: bytes) -> bool:
         cell = self._cells.get(id)
@@ -152,7 +160,10 @@ class Tools:
 
     def unfinished(self) -> Iterator[ev.Event]:
         for cell in (*self._yielded.values(), *self._cells.values()):
-            yield from map(self._placed, cell.unaccounted())
+            try:
+                yield from map(self._placed, cell.unaccounted())
+            except (ValueError, LookupError, TypeError):
+                yield ev.Unreadable()
 
     def _cell_output(self, cell: _Cell, text: str) -> Iterator[ev.Event]:
         if running := _CELL_RUNNING.match(text):
@@ -172,8 +183,9 @@ class Tools:
                 yield ev.Result(call.id, _outcome("", error) if error else "not run", error)
                 error = ""
             else:
-                status = _STATUS.search(body)
-                yield ev.Result(call.id, _outcome(status[0], "") if status and len(rest) == 1 else "ok", body)
+                status = _STATUS.search(body) if len(rest) == 1 else None
+                unless_told: ev.Outcome = "ok" if isinstance(call, ev.Edit) else "unrecorded"  # a bad patch throws
+                yield ev.Result(call.id, _outcome(status[0], "") if status else unless_told, body)
 
     def _placed(self, call: ev.Command | ev.Edit) -> ev.Command | ev.Edit:
         """A patch names its files from the working folder, and an item names them in full."""

@@ -61,14 +61,14 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         attended=not headless,
         permission_mode=payload.get("permission_mode") or "",
         text=prompt,
-        automatic=kind == "compact" or prompt.startswith("[tideover]"),
+        automatic=kind == "compact" or prompt.startswith("[tideover"),
         turn=payload.get("turn_id") or "",
         asks_again=kind == "prompt",
         deaf=channel == "PreModelRequest",
         hides_stop=True,
         wall=wall,
         wake_by="command",
-        unmetered=bool(headless and env.get("CODEX_API_KEY")) or _uses_another_provider(transcript),
+        unmetered=(headless and account(env).bills_headless) or _uses_another_provider(transcript),
     )
 
 
