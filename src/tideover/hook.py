@@ -3,6 +3,11 @@
 Whatever goes wrong here is logged, and the agent runs on.
 """
 
+import gc
+
+if __name__ == "__main__":
+    gc.disable()  # imports leave no garbage, and looking for it costs a twentieth of a hook
+
 import json
 import os
 import sys
@@ -31,6 +36,8 @@ def main() -> None:
     host, channel, state, config_file = sys.argv[1:]
     paths = Paths(state, config_file).overridden(os.environ)
     os.umask(0o077)
+    gc.freeze()
+    gc.enable()
     try:
         output = answer(paths, host, channel, sys.stdin.buffer.read(), os.environ)
     except Exception:
@@ -38,7 +45,9 @@ def main() -> None:
         return
     sys.stdout.buffer.write(output.stdout.encode(errors="replace"))
     sys.stderr.buffer.write(output.stderr.encode(errors="replace"))
-    sys.exit(output.status)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(output.status)  # nothing is open, and taking the interpreter apart costs an eighth of a hook
 
 
 if __name__ == "__main__":
