@@ -79,7 +79,7 @@ def _entries(paths: Paths) -> HookEntries:
         command = hook_entries.command(paths, "antigravity", event, "answering.sh", "answering.cmd")
         return {"type": "command", "command": command, "timeout": HOOK_TIMEOUT}
 
-    return HookEntries(NAME, {event: hook(event) for event in wire.EVENTS})
+    return HookEntries(NAME, {event: hook(event) for event in wire.KINDS})
 
 
 def _script(paths: Paths) -> dict[str, str]:

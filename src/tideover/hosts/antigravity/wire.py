@@ -7,12 +7,12 @@ from typing import Any
 from tideover.hosts import invocation
 from tideover.hosts.antigravity import usage
 from tideover.hosts.antigravity.usage import progress as progress
-from tideover.hosts.wire import Account, Env, Event, Output, Reply
+from tideover.hosts.wire import Account, Env, Event, Kind, Output, Reply
 
 PROFILE_VARIABLES: tuple[str, ...] = ()
 RELEASE_HINT = "run `tideover release {session}`"
 
-EVENTS = ("PreInvocation", "Stop")
+KINDS: dict[str, Kind] = {"PreInvocation": "step", "Stop": "turn_end"}
 PRIOR = 100 / 825_000  # Google publishes no size for a window, so that of a small plan elsewhere
 PROBE_GAP = 30
 BYPASS = "--dangerously-skip-permissions"
@@ -29,12 +29,12 @@ def account(env: Env) -> Account:
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
     if channel == "statusline":
         return _from_status_line(payload, now) if payload.get("conversation_id") else None
-    if channel not in EVENTS or not payload.get("conversationId") or invocation.PROBE_VARIABLE in env:
+    if channel not in KINDS or not payload.get("conversationId") or invocation.PROBE_VARIABLE in env:
         return None
     transcript = usage.fullest(payload.get("transcriptPath") or "")
     client = invocation.of_caller("agy", ("-p", "--print", "--prompt"))
     event = Event(
-        "step",
+        KINDS[channel],
         payload["conversationId"],
         next(iter(payload.get("workspacePaths") or ()), payload.get("cwd", "")),
         transcript,
@@ -45,10 +45,11 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         permission_mode=BYPASS if BYPASS in client.arguments and not client.attended else "default",
         options=invocation.options(client.arguments, {"--sandbox": 0, "--model": 1, "--mode": 1}),
         stoppable=channel == "Stop",
+        hides_stop=True,
     )
     if channel == "Stop":
         error = payload.get("error")
-        return event._replace(kind="failure" if error else "turn_end", wall=usage.wall(error, now) if error else None)
+        return event._replace(kind="failure", wall=usage.wall(error, now)) if error else event
     # There is no event for a prompt, but a turn's first request follows one.
     prompt = None if payload.get("invocationNum") else usage.unanswered_prompt(transcript)
     if prompt is None:

@@ -17,12 +17,12 @@ from tideover.hosts.wire import Env
 PROGRAM = "copilot"
 SHELL_VARIABLES = ("COPILOT_CLI",)
 
-SERVER_FLAGS = ("--headless", "--stdio", "--no-auto-update")
+SERVER_FLAGS = ("--headless", "--stdio", "--no-auto-update", "--disable-client-telemetry")
 PROBE_TIMEOUT = 30
 
 
 def probe(env: Env) -> Usage | None:
-    """`account.getQuota` would need no session, but it answers from an hour's cache and gives no reset time."""
+    """`account.getQuota` would need no session, but it has only the monthly window, and no reset time."""
     if not (program := shutil.which(PROGRAM, path=env.get("PATH"))):
         return None
     with (
@@ -33,7 +33,7 @@ def probe(env: Env) -> Usage | None:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=nowhere,
-            env={**env, PROBE_VARIABLE: "1"},
+            env={**env, **_without_cache(env, nowhere), PROBE_VARIABLE: "1"},
         ) as server,
     ):
         deadline = threading.Timer(PROBE_TIMEOUT, server.kill)
@@ -68,6 +68,14 @@ def revive_arguments(revival: Revival) -> list[str]:
 
 def wake_arguments(session: str, prompt: str) -> list[str]:
     return []
+
+
+def _without_cache(env: Env, nowhere: str) -> dict[str, str]:
+    """The monthly figure would come from a cache that is kept for an hour. The unpacked program must stay in reach."""
+    import platformdirs
+
+    cache = env.get("COPILOT_CACHE_HOME") or platformdirs.user_cache_dir(PROGRAM, appauthor=False, opinion=False)
+    return {"COPILOT_CACHE_HOME": nowhere, "COPILOT_PKG_CACHE_HOME": env.get("COPILOT_PKG_CACHE_HOME") or cache}
 
 
 def _call(server: "subprocess.Popen[bytes]", method: str, parameters: dict[str, str]) -> Any:

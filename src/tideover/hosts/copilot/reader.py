@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +12,7 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
+from tideover.hosts.copilot.usage import WRITE_DELAY
 from tideover.hosts.copilot.wire import CLIENT_PROMPTS
 from tideover.hosts.transcripts import TASK_STATUSES, field, patched_files, subject, tolerantly
 
@@ -48,6 +50,8 @@ def recognises(head: bytes) -> bool:
 
 def read(path: str) -> Iterator[ev.Event]:
     session = _Session()
+    if any(Path(path).parent.glob("inuse.*.lock")):
+        time.sleep(WRITE_DELAY)
     yield from tolerantly(_skim(jsonl.lines(path)), session.events)
     yield from _todos(Path(path).with_name("session.db"))
 

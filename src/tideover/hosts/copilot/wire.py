@@ -86,6 +86,7 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         needs_killing=True,
         cancelled=tail.watch(transcript, b'{"type":"abort"', bool, payload.get("timestamp", now * 1000) / 1000),
         show=_show,
+        hides_stop=bool(agent),
     )
 
 

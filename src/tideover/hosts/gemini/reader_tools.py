@@ -14,6 +14,7 @@ LOOKERS = frozenset(
 )
 OUTCOMES: dict[str, ev.Outcome] = {"success": "ok", "error": "failed", "cancelled": "interrupted"}
 
+_UNTRUSTED = "<untrusted_context>\n"
 _FAILED_COMMAND = re.compile(r"\n(?:Exit Code: [1-9-]|Signal: \w)")
 _REFUSAL = re.compile(r"User (?:denied|did not allow)|denied by policy|Tool execution (?:for|blocked|denied)")
 
@@ -44,7 +45,9 @@ def end(call: Record) -> Iterator[ev.Event]:
         advice = "Start it again if it is gone."
         yield ev.Worker(id, "running", "command", field(call["args"], "command"), to_continue=advice, call=id)
     else:
-        yield ev.Result(id, "failed" if _FAILED_COMMAND.search(output, max(0, len(output) - 2000)) else "ok", output)
+        printed = output.rpartition("\nProcess Group PGID: ")[0] or output
+        failed = _FAILED_COMMAND.search(printed, max(0, len(printed) - 2000))
+        yield ev.Result(id, "failed" if failed else "ok", printed.removeprefix(_UNTRUSTED).removeprefix("Output: "))
     yield from injected(output)
 
 
