@@ -10,15 +10,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.handoff import story
+from tests.handoff import story, writers
 from tests.handoff.rollout import Rollout
 from tests.handoff.transcript import Transcript
 
-WRITERS = {"claude": Transcript, "codex": Rollout}
+WRITERS = {"claude": Transcript, "codex": Rollout, **writers.WRITERS}
 HANDOFF = (sys.executable, "-m", "tideover", "handoff", "--transcript")
 PARSE_LINES = """
 const input = require("fs").createReadStream(process.argv[1]);
@@ -54,15 +53,16 @@ def measure(command: tuple[str, ...], transcript: Path) -> Cost:
     return Cost(seconds, cpu_seconds, memory / RSS_PER_MEGABYTE)
 
 
-def write_story(path: Path, size: int, host: str, step: Callable[[Transcript], None]) -> None:
-    session = WRITERS[host](path)
+def write_story(path: Path, size: int, host: str, routine_name: str) -> None:
+    session, plot = WRITERS[host](path), writers if host in writers.WRITERS else story
+    step = getattr(plot, routine_name)
 
     def routine() -> None:
         end = session.size + size // 4
         while session.size < end:
             step(session)
 
-    story.tell(session, routine)
+    plot.tell(session, routine)
 
 
 def write_repeated(path: Path, size: int, sample: Path) -> None:
@@ -76,7 +76,7 @@ def compare(label: str, path: Path, rounds: int) -> None:
     pairs = [(measure(HANDOFF, path), measure(("node", "-e", PARSE_LINES), path)) for _ in range(rounds)]
     ours, node = (Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*pairs, strict=True))
     print(
-        f"{label:<16}{path.stat().st_size / 1e6:>6.0f} MB   {ours.seconds:5.2f} s against Node's {node.seconds:5.2f} s"
+        f"{label:<20}{path.stat().st_size / 1e6:>6.0f} MB   {ours.seconds:5.2f} s against Node's {node.seconds:5.2f} s"
         f"   time {ours.seconds / node.seconds:.2f}x   CPU {ours.cpu_seconds / node.cpu_seconds:.2f}x"
         f"   memory {ours.megabytes:.0f} MB"
     )
@@ -93,9 +93,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "session.jsonl")
         for megabytes in options.megabytes:
-            for host, step in itertools.product(options.hosts, (story.reading, story.working)):
+            for host, step in itertools.product(options.hosts, ("reading", "working")):
                 write_story(path, megabytes * 10**6, host, step)
-                compare(f"{host} {step.__name__}", path, options.rounds)
+                compare(f"{host} {step}", path, options.rounds)
             if options.transcript:
                 write_repeated(path, megabytes * 10**6, options.transcript)
                 compare("yours", path, options.rounds)

@@ -114,6 +114,17 @@ def test_copilot_knows_the_outcome_of_the_call_whose_hook_is_holding(path):
     assert "`make deploy`: ok" in handoff("copilot", path)
 
 
+def test_copilot_calls_a_call_interrupted_only_if_it_did_not_finish(path):
+    session = writers.Copilot(path)
+    session.call("bash", {"command": "make deploy"}, "<shellId: 0 completed with exit code 0>", held=True)
+    session.event("tool.execution_start", toolCallId="slow", toolName="bash", arguments={"command": "make test"})
+    for command in events("copilot", path, ev.Command):
+        error = {"message": "Operation aborted by user"}
+        session.event("tool.execution_complete", toolCallId=command.id, success=False, error=error)
+
+    assert [result.outcome for result in events("copilot", path, ev.Result)] == ["ok", "interrupted"]
+
+
 def test_copilot_tasks_come_from_the_database_beside_the_transcript(path):
     writers.Copilot(path).user("Paint the fence.")
     with closing(sqlite3.connect(path.with_name("session.db"))) as database, database:

@@ -53,6 +53,7 @@ def read(path: str) -> Iterator[ev.Event]:
     if any(Path(path).parent.glob("inuse.*.lock")):
         time.sleep(WRITE_DELAY)
     yield from tolerantly(_skim(jsonl.lines(path)), session.events)
+    yield from session.interrupted()
     yield from _todos(Path(path).with_name("session.db"))
 
 
@@ -89,6 +90,10 @@ def _skim(lines: Iterable[bytes]) -> Iterator[bytes]:
 class _Session:
     def __init__(self) -> None:
         self._open: dict[str, _Call] = {}
+        self._aborted: list[str] = []
+
+    def interrupted(self) -> Iterator[ev.Event]:
+        return (ev.Result(id, "interrupted") for id in self._aborted if id in self._open)
 
     def events(self, line: bytes) -> Iterator[ev.Event]:
         record = jsonl.decode(line)
@@ -139,10 +144,14 @@ class _Session:
         if data["success"]:
             yield from self._succeeded(id, field(data.get("result") or {}, "content"))
             return
-        del self._open[id]
         error = data.get("error") or {}
-        refused, aborted = error.get("code") in ("denied", "rejected"), "aborted" in field(error, "message")[:40]
-        yield ev.Result(id, "not run" if refused else "interrupted" if aborted else "failed", field(error, "message"))
+        if "aborted" in field(error, "message")[:40]:  # also said of a call that ran, if its hook was still waiting
+            self._aborted.append(id)
+            return
+        del self._open[id]
+        yield ev.Result(
+            id, "not run" if error.get("code") in ("denied", "rejected") else "failed", field(error, "message")
+        )
 
     def _ended_unrecorded(self, told: Record) -> Iterator[ev.Event]:
         for id, call in self._open.items():
