@@ -7,8 +7,9 @@ import click
 
 from tideover import config, hosts, processes, wording
 from tideover.cli._sessions import find, refuse_in_agent_shell
+from tideover.config.settings import Settings
 from tideover.errors import UserError
-from tideover.guard import standing
+from tideover.guard import relaying, standing
 from tideover.paths import locate
 from tideover.quota.budget import Budget
 from tideover.quota.cost import NEW_AGENT_UNITS
@@ -38,10 +39,12 @@ def command(prefix: str | None, host: str | None, fresh: bool, headless: bool) -
     host = host or (session.host if fresh else None)
     _require_free(session, budget, host)
     settings = config.load(paths.config, session.project, os.environ).settings
-    if host in (None, session.host):
+    if not host or host == session.host:
         env = launch.environment(session)  # the limit may have been reset early, which no hook would have seen
         standing.record(paths, hosts.wire_of(session.host).account(env), standing.ask(session.host, env))
         click.echo(_costs(budget, main, time.time()), err=True)
+    else:
+        _require_quota(standing.look(paths, host, os.environ), hosts.TITLES[host], settings)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the client's to handle
     if host:
         click.echo(f"Handing the job of session {wording.short_id(session.id)} to {hosts.TITLES[host]}.", err=True)
@@ -70,6 +73,13 @@ def _require_free(session: Session, budget: Budget, host: str | None) -> None:
         raise UserError(f"Session {short_id} is still at work. Interrupt it, or wait until it is paused.")
     if not host:
         raise UserError(f"Session {short_id} is still open. Prompt it there, or close it, or use --fresh.")
+
+
+def _require_quota(heir: standing.Standing, name: str, settings: Settings) -> None:
+    """Or the successor would only be held in its turn, and perhaps for longer."""
+    now = time.time()
+    if heir.metered and not relaying.has_room(heir.budget, settings, now):
+        raise UserError(f"{name} has no quota either: {heir.describe(now)}. The job stays where it is.")
 
 
 def _costs(budget: Budget, main: Agent, now: float) -> str:

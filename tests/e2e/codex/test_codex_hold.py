@@ -48,3 +48,11 @@ def test_the_client_is_asked_when_the_rollout_has_no_reading(codex, guard, quirk
 
     promises.holds_until_the_reset(codex, guard, 24)
     assert job.wait() == 0
+
+
+def test_a_run_that_keeps_no_rollout(codex, guard):
+    codex.quota.five_hour.set(used=86, resets_in=SOON)
+
+    codex.headless(Script(steps=18), "--ephemeral")
+
+    promises.holds_until_the_reset(codex, guard, 18)

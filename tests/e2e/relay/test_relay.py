@@ -9,6 +9,7 @@ from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.script import Script
 from tests.rig.quota import HOUR, SOON
+from tests.rig.server import Response
 from tests.rig.terminal import Terminal
 
 TASK = f"Paint the fence. {Script(steps=8)}"
@@ -63,8 +64,8 @@ def test_in_the_terminal_as_the_pause_message_offers(sandbox, clients, guard, fi
 @in_each_direction
 def test_a_launch_that_fails_leaves_the_job_where_it_was(sandbox, clients, guard, first, second):
     clients[first].quota.five_hour.set(used=94, resets_in=SOON)
-    clients[second].quota.five_hour.set(used=100, resets_in=HOUR)
-    guard.run("uninstall", second)  # or its own guard would hold it
+    for path in ("/v1/messages", "/backend-api/codex/responses"):
+        clients[second].service.canned[path] = Response(400, {})
     job = clients[first].headless(TASK)
     guard.wait_for("held")
 
@@ -100,7 +101,7 @@ def test_relay_to_does_it_unattended(clients, guard, first, second):
     assert not guard.faults
 
 
-def test_relay_to_waits_if_the_other_agent_has_no_quota_either(sandbox, clients, guard):
+def test_the_job_stays_if_the_other_agent_has_no_quota_either(sandbox, clients, guard):
     guard.configure(relay_to="codex")
     clients["claude"].quota.five_hour.set(used=94, resets_in=HOUR)
     clients["codex"].quota.five_hour.set(used=96, resets_in=HOUR)
@@ -108,6 +109,9 @@ def test_relay_to_waits_if_the_other_agent_has_no_quota_either(sandbox, clients,
     clients["claude"].headless(TASK)
 
     sandbox.wait_for(lambda: "no quota either" in guard.run("history", "--json"), "the relay to decline", interval=1)
+    by_hand = sandbox.start(*guard.command, "resume", "--to", "codex", "--headless")
+    assert by_hand.wait() == 1
+    assert "no quota either" in by_hand.stderr
     assert guard.sessions("held")
     assert not clients["codex"].traffic
 
