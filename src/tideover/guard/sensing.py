@@ -7,6 +7,7 @@ from tideover.guard.visit import Visit
 from tideover.hosts.wire import Response
 from tideover.paths import Paths
 from tideover.quota.budget import JUST_ANSWERED, Budget
+from tideover.quota.cost import NEW_AGENT_UNITS
 from tideover.quota.meter import Spend
 from tideover.quota.readings import HOUR, Reading
 from tideover.store import history
@@ -47,6 +48,8 @@ def next_units(visit: Visit, agent: Agent, at: float) -> float:
     """What an agent's next request would take, if it were sent then."""
     if agent.conversation.context:
         return agent.conversation.next_units(at)
+    if not agent.transcript:  # its tokens will never be known, and a rate can be learned only from some amount
+        return visit.budget.opening or NEW_AGENT_UNITS
     return visit.main.conversation.offspring_units() if agent.id else visit.budget.opening
 
 
