@@ -11,6 +11,8 @@ from click.testing import CliRunner
 
 from tests.guard.virtual import T
 from tideover import cli, processes
+from tideover.guard import announcing
+from tideover.notify import desktop
 from tideover.quota.readings import DAY, HOUR
 from tideover.resume import journal, ownership, revive, watchdog
 from tideover.store.database import transaction
@@ -329,3 +331,35 @@ def test_a_relay_that_fails_leaves_the_job_to_the_watchdog(scene):
     ownership.give_back(scene.machine.paths, session.id)
 
     assert scene.revive() == 1
+
+
+def test_an_early_reset_and_a_stop_are_told(scene):
+    session = scene.at_work()
+    scene.clock.at(T + 600, lambda: session.push(1, resets_at=T + 5 * HOUR))
+    session.work(99)
+    session.work(99, window="seven_day", resets_at=T + 3 * DAY)
+
+    assert "5-hour limit" in "".join(scene.told("early reset"))
+    assert "weekly limit" in "".join(scene.told("stop"))
+
+
+def test_nothing_is_told_from_the_self_tests_sandbox(scene):
+    assert scene.at_work(TIDEOVER_SANDBOX="1").work(99).waited > HOUR / 2
+    assert not scene.machine.started("notify")
+
+
+def test_sessions_of_one_project_that_pause_together_are_told_of_once(scene, monkeypatch):
+    shown = []
+    monkeypatch.setattr(desktop, "show", lambda title, body: shown.append(title))
+    first, second = scene.at_work("a"), scene.at_work("b")
+
+    def deliver():
+        for session, _, *news in scene.machine.started("notify"):
+            announcing.notify(scene.machine.paths, scene.record({"a": first, "b": second}[session]), *news)
+
+    scene.clock.at(T + 10, second.step)
+    scene.clock.at(T + 20, deliver)
+    first.work(99)
+
+    assert len(scene.told("pause")) == 2
+    assert shown.count("project: paused") == 1

@@ -76,7 +76,7 @@ def await_reset(call: Call, waker: int) -> str:
         with visiting(call._replace(event=call.event._replace(kind="usage"))) as visit:
             session = visit.session
             if session.waker != waker:
-                break
+                return ""
             if not _awaits_waking(session) or has_reset(visit):
                 session.waker = 0
                 signals.clear_banner(call.paths, session.id)
@@ -88,6 +88,7 @@ def await_reset(call: Call, waker: int) -> str:
             if not processes.alive(session.pid):
                 return ""
             time.sleep(TICK)
+    signals.clear_banner(call.paths, call.event.session)
     return ""
 
 

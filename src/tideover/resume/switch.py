@@ -74,9 +74,7 @@ def let_go(paths: Paths, host_names: Collection[str]) -> None:
             store.save_session(session)
         waiters = [w for budget in store.budgets().values() for w in budget.waiters.values() if w.session in sessions]
     signals.wake_holders(paths)
-    deadline = time.time() + EXIT_SECONDS  # they need the store to leave, and it may be about to be deleted
-    while any(processes.birth(waiter.pid) for waiter in waiters) and time.time() < deadline:
-        time.sleep(0.1)
+    _await_exit([waiter.pid for waiter in waiters])  # they need the store, which may be about to be deleted
 
 
 def end_revived_run(session: Session) -> None:
@@ -104,4 +102,10 @@ def _end(pid: int, *, with_children: bool) -> None:
         doomed = [process, *(process.children(recursive=True) if with_children and os.name == "nt" else [])]
         for process in doomed:
             process.terminate()
-        psutil.wait_procs(doomed, EXIT_SECONDS)
+        _await_exit([process.pid for process in doomed])
+
+
+def _await_exit(pids: list[int]) -> None:
+    deadline = time.time() + EXIT_SECONDS
+    while any(map(processes.birth, pids)) and time.time() < deadline:
+        time.sleep(0.1)
