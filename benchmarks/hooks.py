@@ -34,8 +34,11 @@ class TimedSandbox(Sandbox):
 
     def call_hook(self, argv, payload, env):
         self.payload = {**payload, **(self.padding or {})}
+        return super().call_hook(argv, self.payload, {**env, **(self.env or {})})
+
+    def run(self, argv, stdin, env):
         started = time.perf_counter()
-        output = super().call_hook(argv, self.payload, {**env, **(self.env or {})})
+        output = super().run(argv, stdin, env)
         self.spent += time.perf_counter() - started
         return output
 

@@ -47,10 +47,13 @@ class Sandbox:
         }
 
     def call_hook(self, argv: Sequence[str], payload: object, env: Mapping[str, str]) -> str:
+        return self.run(argv, json.dumps(payload), env)
+
+    def run(self, argv: Sequence[str], stdin: str, env: Mapping[str, str]) -> str:
         try:
             done = subprocess.run(
                 argv,
-                input=json.dumps(payload),
+                input=stdin,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",

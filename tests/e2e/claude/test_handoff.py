@@ -36,6 +36,19 @@ def test_only_continue_brings_a_handoff_into_a_new_session(sandbox, claude, guar
     assert any(request.at > reset_at for request in claude.traffic.containing(TASK)) == brings_it_in
 
 
+def test_the_largest_handoff_reaches_the_model_whole(sandbox, claude, guard):
+    run_until_stopped(claude)
+    handoff = guard.wait_for_handoff()
+    sandbox.wait_for(lambda: not sandbox.processes.running(), "the last save")
+    lines = [f"Plank {number} is {'very ' * 15}long." for number in range(150)]
+    handoff.write_text(handoff.read_text() + "\n".join(lines))
+    claude.quota.seven_day.reset()
+
+    claude.tui("continue").wait_for("● ok")
+
+    assert any(all(line in request.body for line in lines) for request in claude.traffic)
+
+
 def test_the_notes_of_a_wrap_up_are_kept(sandbox, claude, guard):
     run_until_stopped(claude)
 
