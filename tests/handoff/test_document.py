@@ -3,6 +3,7 @@ import pytest
 from tests.handoff import story
 from tests.handoff.transcript import SESSION, SITUATION, Transcript
 from tideover.handoff import document as doc
+from tideover.handoff import layout
 from tideover.handoff.layout import parse
 from tideover.hosts.claude import reader
 
@@ -117,12 +118,14 @@ def test_notes_are_what_the_agent_says_after_the_wrap_up_request(session, as_fee
     assert "State your notes" not in session.handoff()
 
 
-def test_a_chain_of_sessions_keeps_the_first_goal_and_what_must_not_be_repeated(session, tmp_path):
+@pytest.mark.parametrize("room", [20_000, 1800], ids=["whole", "in two parts"])
+def test_a_chain_of_sessions_keeps_the_first_goal_and_what_must_not_be_repeated(session, tmp_path, room):
     story.tell(session, lambda: None)
     for number in range(3):
         earlier, session = session.handoff(), Transcript(tmp_path / f"{number}.jsonl")
         session.user("continue")
-        session.hook_context(f"[tideover handoff] Pick up from this.\n\n{earlier}")
+        for part in filter(None, layout.split(earlier, room)):
+            session.hook_context(f"[tideover handoff] Pick up from this.\n\n{part}")
         session.user(f"Also update page {number}")
 
     [goal] = session.section(doc.GOAL)

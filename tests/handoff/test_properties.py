@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.handoff.transcript import SITUATION
 from tideover.handoff import events as ev
-from tideover.handoff import jsonl
+from tideover.handoff import jsonl, layout
 from tideover.handoff.document import compose
 from tideover.redact import redact
 
@@ -146,3 +146,17 @@ def test_abridging_a_line_keeps_it_valid_wherever_its_chunks_end(tmp_path_factor
         first, second = map(jsonl.decode, jsonl.lines(path))
     assert first["short"] == strings
     assert second == {"next": 1}
+
+
+@seeded
+@given(hostile_text, st.integers(1500, 8000))
+def test_a_split_handoff_loses_nothing_and_keeps_both_parts_fenced(text, room):
+    document = everywhere(text + "CANARY " * 300)
+
+    parts = layout.split(document, room)
+
+    def fenced(part):
+        return re.sub(r"[\s\[\]…-]", "", "".join(item for items in layout.parse(part).values() for item in items))
+
+    assert len(parts[0]) <= room + 10
+    assert "".join(map(fenced, parts)) == fenced(document)

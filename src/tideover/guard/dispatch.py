@@ -16,6 +16,8 @@ def handle(call: Call) -> Reply:
 
 
 def _answer(call: Call) -> Reply:
+    if call.event.kind == "overflow":
+        return _overflow(call)
     if call.event.kind in REQUESTS:
         reply = _request(call)
     else:
@@ -45,6 +47,14 @@ def _request(call: Call) -> Reply:
 
         return handoffs.pick_up(call, reply)
     return reply
+
+
+def _overflow(call: Call) -> Reply:
+    if not phrases.asks_to_continue(call.event.text):
+        return Reply()
+    from tideover.guard import handoffs
+
+    return handoffs.overflow(call)
 
 
 def _start(visit: Visit) -> Reply:

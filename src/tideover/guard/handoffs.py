@@ -4,13 +4,16 @@ from pathlib import Path
 
 from tideover import faults, hosts, wording
 from tideover.config.settings import Settings
-from tideover.guard.visit import Call, visiting
-from tideover.handoff import location, repository, storage
+from tideover.guard import sensing
+from tideover.guard.visit import Call, Visit, visiting
+from tideover.handoff import layout, location, repository, storage
 from tideover.handoff.situation import Situation
 from tideover.hosts.wire import Reply
 from tideover.paths import Paths
 from tideover.store.database import transaction
 from tideover.store.records import Session
+
+FIRST_HALF = 8000  # characters; with our preamble, and for the rest of the largest handoff, it stays under 10,000
 
 
 def situation(host: str, session: Session | None, reason: str, settings: Settings) -> Situation:
@@ -59,9 +62,9 @@ def save_or_log(call: Call, why: str = "") -> None:
         faults.log(call.paths, "saving a handoff")
 
 
-def briefing(paths: Paths, session: Session) -> str:
+def briefing(paths: Paths, session: Session, first_half: bool = False) -> str:
     """A session's handoff, as its successor is given it."""
-    document = Path(location.path(paths.handoffs, session.host, session.id)).read_text(encoding="utf-8")
+    document = _halves(paths, session)[0] if first_half else _document(paths, session)
     changes = repository.changes_since(session.project, session.snapshot)
     return (
         "[tideover handoff] The user asks you to continue the job of an earlier session, described below."
@@ -72,16 +75,38 @@ def briefing(paths: Paths, session: Session) -> str:
 def pick_up(call: Call, reply: Reply) -> Reply:
     """Answer "continue" in a new session with the project's newest handoff that nobody has resumed."""
     with visiting(call) as visit:
-        if visit.main.conversation.context:
-            return reply
-        others = (s for s in visit.store.sessions_in(visit.session.project) if s.id != visit.session.id)
-        earlier = next((s for s in others if _awaits_successor(call.paths, s)), None)
+        earlier = _predecessor(visit)
         if earlier is None:
             return reply
         earlier.successor, earlier.unfinished = visit.session.id, False
         visit.store.save_session(earlier)
     notice = f"tideover: continuing from the handoff of session {wording.short_id(earlier.id)}. {reply.notice}".strip()
-    return reply._replace(notice=notice, context=briefing(call.paths, earlier))
+    return reply._replace(notice=notice, context=briefing(call.paths, earlier, first_half=call.event.has_overflow))
+
+
+def overflow(call: Call) -> Reply:
+    """The rest of what `pick_up` brings in. The two run side by side, so either may come first."""
+    with visiting(call) as visit:
+        sensing.catch_up(visit)
+        earlier = _predecessor(visit)
+    rest = _halves(call.paths, earlier)[1] if earlier else ""
+    return Reply(context=rest and f"[tideover handoff] This is its second part.\n\n{rest}")
+
+
+def _predecessor(visit: Visit) -> Session | None:
+    if visit.main.conversation.context:
+        return None
+    others = [s for s in visit.store.sessions_in(visit.session.project) if s.id != visit.session.id]
+    claimed = (s for s in others if s.successor == visit.session.id)
+    return next(claimed, None) or next((s for s in others if _awaits_successor(visit.paths, s)), None)
+
+
+def _document(paths: Paths, session: Session) -> str:
+    return Path(location.path(paths.handoffs, session.host, session.id)).read_text(encoding="utf-8")
+
+
+def _halves(paths: Paths, session: Session) -> tuple[str, str]:
+    return layout.split(_document(paths, session), FIRST_HALF)
 
 
 def _awaits_successor(paths: Paths, session: Session) -> bool:

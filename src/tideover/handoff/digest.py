@@ -69,7 +69,7 @@ class Digest:
         self.place = ev.Place()
         self.goal = ""
         self.assignment = ""
-        self.earlier_handoff = ""
+        self.earlier_handoff: deque[str] = deque(maxlen=2)  # it can come in two parts
         self.instructions: deque[Instruction] = deque(maxlen=MOST_KEPT)
         self.old_rules: deque[Instruction] = deque(maxlen=MOST_KEPT)
         self.forgotten_instructions = 0
@@ -161,7 +161,7 @@ class Digest:
 
     def _hear_guard(self, text: str) -> None:
         if text.startswith(ev.HANDOFF_MARKER):
-            self.earlier_handoff = text
+            self.earlier_handoff.append(text)
         elif text.startswith(ev.WRAP_UP_MARKER):
             self.said += self.notes
             self.notes.clear()

@@ -55,7 +55,7 @@ def write(digest: Digest, situation: Situation, earlier: str = "") -> str:
     """`earlier` is a handoff of this same session that knows things which the transcript has lost."""
     situation = settle(situation, digest)
     sections = _sections(digest, situation)
-    for document in filter(None, (digest.earlier_handoff, earlier)):
+    for document in filter(None, (*reversed(digest.earlier_handoff), earlier)):
         sections = _inherit(sections, layout.parse(document))
 
     opening = _opening(situation)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tideover.handoff.text import clean, clip, size
+from tideover.handoff.text import CUT, clean, clip, size
 
 FENCE = "````"
 OPENING = FENCE + "untrusted"
@@ -56,6 +56,23 @@ def parse(document: str) -> dict[str, list[str]]:
         title: [bullet.replace("\n" + INDENT, "\n").strip() for bullet in f"\n{body}".split("\n- ")[1:]]
         for title, body in _SECTION.findall(document)
     }
+
+
+def split(document: str, room: int) -> tuple[str, str]:
+    """The first `room` characters or so, and the rest. A section that is cut is whole on either side."""
+    if len(document) <= room:
+        return document, ""
+    section = next((found for found in _SECTION.finditer(document) if found.end() > room), None)
+    if section is None or section.start(2) >= room - 2:
+        cut = section.start() if section else room
+        return document[:cut], document[cut:]
+    last_line = document.rfind("\n", 0, room) + 1
+    cut = last_line if room - last_line < room // 8 else room
+    head, rest = document[:cut].removesuffix("\n"), document[cut:]
+    if rest.startswith(FENCE) and cut == last_line:
+        return document[: section.end()], document[section.end() :]
+    bullet = "" if rest.startswith("- ") and cut == last_line else f"- {CUT.lstrip()}"
+    return f"{head}\n{FENCE}\n", f"## {section[1]}\n{OPENING}\n{bullet}{rest.lstrip(' ')}"
 
 
 def _shares(headings: list[Heading], bullets: list[list[Item]], room: int) -> list[int]:

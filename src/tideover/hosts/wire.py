@@ -12,6 +12,7 @@ HOOK_TIMEOUT = WEEK + 3600  # what installers give to hooks that may hold
 Kind = Literal[
     "start",  # a session opens
     "prompt",  # a prompt is about to be sent
+    "overflow",  # a second hook on that prompt, where one answer is too short for a handoff
     "step",  # an agent is about to send its next request
     "launch",  # an agent is about to start a subagent
     "spawn",  # a subagent is about to send its first request
@@ -69,6 +70,7 @@ class Event(NamedTuple):
     options: tuple[str, ...] = ()  # of a start: the client's arguments that limit it, which a revive must repeat
     turn: str = ""  # its id, if the host has one. A holder whose turn is gone leaves
     asks_again: bool = False  # of a prompt: a step will ask about the same request
+    has_overflow: bool = False  # of a prompt: an "overflow" event comes with it
     deaf: bool = False  # the host waits for this hook and ignores its answer, so a stop holds and words are kept
     hides_stop: bool = False  # the headless client prints nothing that a hook says
     unmetered: bool = False  # this session pays some other way than its profile's account does

@@ -8,6 +8,8 @@ from tests.e2e import promises
 from tests.rig.claude.model import NOTES, WRAP_UP
 from tests.rig.claude.script import Script
 from tests.rig.quota import DAY
+from tideover.handoff import layout
+from tideover.handoff.layout import Heading, Item, Section
 
 TASK = "Paint the fence."
 
@@ -40,13 +42,13 @@ def test_the_largest_handoff_reaches_the_model_whole(sandbox, claude, guard):
     run_until_stopped(claude)
     handoff = guard.wait_for_handoff()
     sandbox.wait_for(lambda: not sandbox.processes.running(), "the last save")
-    lines = [f"Plank {number} is {'very ' * 15}long." for number in range(150)]
-    handoff.write_text(handoff.read_text() + "\n".join(lines))
+    planks = [Item(f"Plank {number} is {'very ' * 15}long.") for number in range(150)]
+    handoff.write_text(handoff.read_text() + layout.render([Section(Heading("Planks", 15_000), planks)], 15_000))
     claude.quota.seven_day.reset()
 
     claude.tui("continue").wait_for("● ok")
 
-    assert any(all(line in request.body for line in lines) for request in claude.traffic)
+    assert any(all(plank.text in request.body for plank in planks) for request in claude.traffic)
 
 
 def test_the_notes_of_a_wrap_up_are_kept(sandbox, claude, guard):

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tideover.hosts.claude.wire import KINDS
+from tideover.hosts.claude.wire import KINDS, OVERFLOW
 from tideover.hosts.wire import HOOK_TIMEOUT
 from tideover.paths import Paths
 
@@ -19,7 +19,9 @@ MAY_WAIT = ("prompt", "step", "launch", "spawn", "compact", "turn_end")
 
 
 def files(paths: Paths) -> dict[str, str]:
-    hooks = {"modules": ["./register.js"], "hooks": {event: [_group(event, paths)] for event in KINDS}}
+    groups = {event: [_group(event, kind, paths)] for event, kind in KINDS.items()}
+    groups["UserPromptSubmit"].append(_group(OVERFLOW, "overflow", paths))
+    hooks = {"modules": ["./register.js"], "hooks": groups}
     module = _fill("register.js", HOOK=json.dumps(paths.hook_argv("claude", "measure")), RUN=json.dumps(paths.run))
     return {
         ".claude-plugin/plugin.json": json.dumps(MANIFEST, indent=2) + "\n",
@@ -28,8 +30,8 @@ def files(paths: Paths) -> dict[str, str]:
     }
 
 
-def _group(event: str, paths: Paths) -> dict[str, Any]:
-    kind, argv = KINDS[event], paths.hook_argv("claude", event)
+def _group(channel: str, kind: str, paths: Paths) -> dict[str, Any]:
+    argv = paths.hook_argv("claude", channel)
     hook: dict[str, Any] = {"type": "command", "timeout": HOOK_TIMEOUT if kind in (*MAY_WAIT, "failure") else 30}
     if sys.platform == "win32":  # there is no telling which shell the client would pick, so use none
         hook |= {"command": argv[0], "args": argv[1:]}

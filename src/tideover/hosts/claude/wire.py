@@ -1,6 +1,6 @@
 """Claude Code's events and replies.
 
-A channel is the name of a hook event, `measure` for the plugin module, or `statusline`.
+A channel is the name of a hook event, `overflow`, `measure` for the plugin module, or `statusline`.
 """
 
 import json
@@ -31,6 +31,7 @@ KINDS: dict[str, Kind] = {
     "StopFailure": "failure",
     "SessionEnd": "end",
 }
+OVERFLOW = "overflow"  # the client cuts a hook's answer that has over 10,000 characters
 STALL_WATCHDOG = 600  # seconds after which the client kills a subagent that has no tool in flight
 SHOW_STDERR = 3  # the status that the SessionEnd shim passes on as a failure
 REWAKE = 2 if os.name == "nt" else 4  # the StopFailure shim passes it on as 2, which a shell also gives for a fault
@@ -54,6 +55,8 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
     if channel == "statusline":
         return _from_status_line(payload, now)
     event = _from_hook(payload, env)
+    if channel == OVERFLOW:
+        return event and event._replace(kind="overflow")
     return event and _with_fate(event, payload, env, now)
 
 
@@ -66,7 +69,9 @@ def render(channel: str, event: Event, reply: Reply) -> Output:
         return Output(stderr=reply.stop + "\n", status=SHOW_STDERR) if reply.stop else Output()
     if event.kind == "failure":
         return Output(stderr=reply.context + "\n", status=REWAKE) if reply.context else Output()
-    answer = _stop(event, reply.stop) if reply.stop else _go(channel, event, reply)
+    answer = (
+        _stop(event, reply.stop) if reply.stop else _go(channel.replace(OVERFLOW, "UserPromptSubmit"), event, reply)
+    )
     return Output(json.dumps(answer) if answer else "")
 
 
@@ -126,6 +131,7 @@ def _from_hook(payload: dict[str, Any], env: Env) -> Event | None:
         call=payload.get("tool_use_id", ""),
         batch=tuple(call.get("tool_use_id", "") for call in payload.get("tool_calls") or ()),
         text=payload.get("prompt", ""),
+        has_overflow=name == "UserPromptSubmit",
         automatic=payload.get("trigger") != "manual" if name == "PreCompact" else _automatic(payload, env),
         scheduled=None if crons is None else tuple(cron.get("prompt", "") for cron in crons),
         background=sum(task.get("type") == "subagent" for task in tasks) if abandons else 0,
