@@ -39,7 +39,8 @@ def main() -> None:
     gc.freeze()
     gc.enable()
     try:
-        output = answer(paths, host, channel, sys.stdin.buffer.read(), os.environ)
+        abridge, stdin = getattr(hosts.wire_of(host), "abridge", None), sys.stdin.buffer
+        output = answer(paths, host, channel, abridge(channel, stdin) if abridge else stdin.read(), os.environ)
     except Exception:
         faults.log(paths, f"{host} {channel}")
         return

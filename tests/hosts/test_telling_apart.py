@@ -1,5 +1,7 @@
 """Which client has run a hook, and how that client was started."""
 
+import io
+import json
 import os
 import time
 from datetime import datetime
@@ -45,6 +47,17 @@ def test_only_the_client_itself_can_be_headless(monkeypatch, argv, attended):
     monkeypatch.setattr(processes, "command_line", lambda _: argv.split())
 
     assert invocation.of_caller("gemini", ("-p", "--prompt")).attended == attended
+
+
+def test_gemini_leaves_the_conversation_in_a_request_unread():
+    request = {"model": "gemini-2.5-pro", "messages": [{"content": "x" * 5_000_000}]}
+    payload = {"cwd": '/a,"messages":[', "llm_request": request}
+    stdin = io.BytesIO(json.dumps(payload, separators=(",", ":")).encode())
+
+    abridged = json.loads(hosts.wire_of("gemini").abridge("BeforeModel", stdin))
+
+    assert abridged == payload | {"llm_request": request | {"messages": []}}
+    assert stdin.tell() < 100_000
 
 
 def test_a_nested_copilot_subagent_finds_its_session(home):

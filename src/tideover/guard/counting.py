@@ -34,5 +34,5 @@ def read(visit: Visit) -> None:
         last, meters[WINDOW] = meters.get(WINDOW), Meter(reading, visit.account.prior)
         if last and last.reading.resets_at == today.ends and last.reading.used <= used:
             meters[WINDOW].warned = last.warned
-        if not last or last.reading.used != used:
+        if not last or int(last.reading.used) != int(used):  # as often as a provider's reading moves
             history.add_sample(visit.store, visit.account.id, reading)

@@ -137,7 +137,10 @@ class Progress(NamedTuple):
 
 
 class Wire(Protocol):
-    """The part of a host that runs in every hook. It imports little, and only from the standard library."""
+    """The part of a host that runs in every hook. It imports little, and only from the standard library.
+
+    Where payloads can be large, it may also have `abridge(channel, stdin)`, which reads only the JSON that it needs.
+    """
 
     PROFILE_VARIABLES: tuple[str, ...]  # those that select the client's configuration
     RELEASE_HINT: str  # how to go on from inside a held client; `{session}` stands for the session's id

@@ -115,7 +115,7 @@ def test_the_wall_leaves_a_handoff_that_continue_picks_up(sandbox, copilot, guar
 
     copilot.quota.five_hour.used = 100  # spent on another machine
 
-    assert TASK in waiting.handoff_with(sandbox, guard, "refuse a request")
+    assert TASK in waiting.handoff_with(sandbox, guard, "refused a request")
     assert job.wait() != 0
     reset_early(copilot.quota.five_hour)
     assert copilot.headless("continue").wait() == 0

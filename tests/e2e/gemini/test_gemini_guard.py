@@ -117,7 +117,7 @@ def test_the_wall_leaves_a_handoff_that_continue_picks_up(sandbox, gemini, guard
 
     assert gemini.headless(f"{TASK} {Script(steps=5)}").wait() != 0
 
-    assert "echo main 2" in waiting.handoff_with(sandbox, guard, "refuse a request")
+    assert "echo main 2" in waiting.handoff_with(sandbox, guard, "refused a request")
     gemini.service.allowed = 100
     assert gemini.headless("continue").wait() == 0
     assert TASK in gemini.traffic[-1].body
@@ -132,7 +132,7 @@ def test_the_wall_in_the_terminal_leaves_a_handoff(sandbox, gemini, guard):
     terminal.wait_for("● 2. Stop")
     terminal.press("Enter")
 
-    assert TASK in waiting.handoff_with(sandbox, guard, "refuse a request")
+    assert TASK in waiting.handoff_with(sandbox, guard, "refused a request")
 
 
 @pytest.mark.parametrize("damage", ["removed", "crashing"])
@@ -148,3 +148,13 @@ def test_the_agent_works_without_the_package(sandbox, gemini, damage):
 
     assert gemini.headless(Script(steps=3)).wait() == 0
     promises.finishes_every_step_once(gemini, 3)
+
+
+def test_a_request_too_large_for_a_pipe_is_held_and_goes_on_whole(gemini, guard):
+    allow(gemini, guard, 3, HOUR)
+    job = gemini.headless(f"{Script(steps=3)} {'Mind the gate. ' * 8000}")
+
+    guard.run("release", guard.wait_for("held")["id"])
+
+    assert job.wait() == 0
+    assert gemini.traffic[-1].body.count("Mind the gate.") == 8000

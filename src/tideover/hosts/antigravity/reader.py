@@ -20,7 +20,7 @@ LOOKERS = frozenset(
 EDITORS = ("write_to_file", "write_file", "edit_file", "replace_file_content", "multi_replace_file_content")
 
 _SIGNATURE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"step_index": ?\d+,')
-_PLAIN_RESULT = re.compile(rb'\{"step_index":\d+,"source":"MODEL","type":"(?!PLANNER_RESPONSE|CHECKPOINT)')
+_SUCCESS = re.compile(rb'\{"step_index":\d+,"source":"MODEL","type":"GENERIC","status":"DONE"')
 _EXIT_CODE = re.compile(r"(?:exited with code|exit code:?) (-?\d+)")
 _TASK = re.compile(r"background task with task id: (\S+)")
 _TASK_END = re.compile(r'Task id "([^"]+)" finished')
@@ -42,8 +42,10 @@ class _Session:
         self._due: deque[ev.Call | None] = deque()  # None stands for a call that only looks
 
     def events(self, line: bytes) -> Iterator[ev.Event]:
-        if self._due and self._due[0] is None and _PLAIN_RESULT.match(line):  # most of the file, and of no use
-            self._due.popleft()
+        # Most of the file is the output of calls that look or edit, which is of no use.
+        if self._due and not isinstance(self._due[0], ev.Command) and _SUCCESS.match(line):
+            if call := self._due.popleft():
+                yield ev.Result(call.id, "ok")
             return
         step = jsonl.decode(line)
         kind, content = step["type"], field(step, "content")
@@ -95,8 +97,10 @@ def _result(call: ev.Call, step: Record, output: str) -> Iterator[ev.Event]:
         yield ev.Worker(task[1], "running", "command", title, to_continue="Start it again if it is gone.", call=call.id)
     elif step.get("status") == "ERROR" or (status and status[1] != "0"):
         yield ev.Result(call.id, "failed", field(step, "error") or output)
+    elif step.get("status", "DONE") == "DONE":
+        yield ev.Result(call.id, "ok", output if isinstance(call, ev.Command) else "")
     else:
-        yield ev.Result(call.id, "ok" if step.get("status", "DONE") == "DONE" else "interrupted", output)
+        yield ev.Result(call.id, "interrupted")
 
 
 def _unquoted(argument: str) -> str:

@@ -18,6 +18,10 @@ EDITORS = ("Write", "StrReplace", "Edit", "Delete", "EditNotebook", "ApplyPatch"
 _SIGNATURE = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{(?:"role": ?"(?:user|assistant)", ?"message": ?\{"content":|"type": ?"turn_ended")'
 )
+_ONLY_LOOKS = re.compile(
+    rb'\{"role":"assistant","message":\{"content":\[\{"type":"tool_use","name":"(?:%s)","input":\{[^{]*+'
+    % "|".join(LOOKERS).encode()
+)
 
 
 def recognises(head: bytes) -> bool:
@@ -37,6 +41,8 @@ class _Session:
         self._calls: list[ev.Call] = []
 
     def events(self, line: bytes) -> Iterator[ev.Event]:
+        if not self._calls and _ONLY_LOOKS.fullmatch(line):
+            return
         record = jsonl.decode(line)
         if record.get("type") == "turn_ended":
             if record["status"] != "success":

@@ -4,7 +4,7 @@ A channel is the name of a hook event, or `LastError` for a first look at a clos
 """
 
 import json
-from typing import Any
+from typing import Any, BinaryIO
 
 from tideover.hosts import invocation, tail
 from tideover.hosts.gemini import profile, usage
@@ -25,11 +25,19 @@ KINDS: dict[str, Kind] = {
     "LastError": "failure",
     "SessionEnd": "end",
 }
+HEAD_SIZE = 1 << 14
 LIMITING = {
     **dict.fromkeys(("--sandbox", "-s"), 0),
     **dict.fromkeys(("--model", "-m", "--extensions", "-e"), 1),
     **dict.fromkeys(("--policy", "--admin-policy", "--allowed-mcp-server-names"), 1),
 }
+
+
+def abridge(channel: str, stdin: BinaryIO) -> bytes:
+    """A request comes with the whole conversation, after all that we need. The client lets us leave it unread."""
+    head = stdin.read(HEAD_SIZE)
+    before, found, _ = head.partition(b'"messages":')
+    return before + found + b"[]}}" if found and channel == "BeforeModel" else head + stdin.read()
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
