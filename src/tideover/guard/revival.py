@@ -12,6 +12,7 @@ STARTED_BY_US = "TIDEOVER_CHAIN"
 def arm(visit: Visit) -> None:
     """Work is under way. One that pays by the token is left alone, since reviving it would run up a bill."""
     session = visit.session
+    session.silent_exit = visit.event.silent_exit
     if visit.event.options and not session.reviving():  # in case the session is older than the guard
         session.options = visit.event.options
     if visit.event.kind != "compact" and not (session.state == "stopped" and session.stop_reason):

@@ -67,6 +67,7 @@ class Event(NamedTuple):
     wake_by: Literal["", "reply", "command"] = ""
     continues_within: float = 0  # of a failure: the client goes on by itself after a reset that is this near
     deliberate: bool = False  # of an end: it was asked for, and is no hang-up or shutdown
+    silent_exit: bool = False  # Ctrl-C may end this client with no trace, so its death is not known to be an accident
     options: tuple[str, ...] = ()  # of a start: the client's arguments that limit it, which a revive must repeat
     turn: str = ""  # its id, if the host has one. A holder whose turn is gone leaves
     asks_again: bool = False  # of a prompt: a step will ask about the same request

@@ -79,8 +79,7 @@ def take_stock(visit: Visit) -> None:
     elif ending := _ending(session, turn):
         session.revival = ""
         journal.note(visit, f"stays closed: {ending}")
-    elif turn == "finished" and not (session.attended or session.birth) and session.revival == "armed":
-        # It left in good order while only subagents worked, and then Ctrl-C looks just like a shutdown.
+    elif session.revival == "armed" and _may_have_been_interrupted(session, turn):
         rails.offer(visit, "may have been interrupted on purpose")
     elif not session.revive_failures and history.record(visit.store, f"death {session.id} {session.seen_at}", death):
         journal.note(visit, "lost its client in the middle of a job")
@@ -97,6 +96,11 @@ def _ending(session: Session, turn: Turn | None) -> str:
     if turn == "finished" and not session.stopped_agents:
         return "it had finished"
     return "" if os.path.exists(session.transcript) else "its client kept no transcript"
+
+
+def _may_have_been_interrupted(session: Session, turn: Turn | None) -> bool:
+    # A headless client that leaves in good order while only subagents work records no Ctrl-C either.
+    return session.silent_exit or (turn == "finished" and not session.attended and not session.birth)
 
 
 def _turn(visit: Visit, agent: Agent) -> Turn | None:

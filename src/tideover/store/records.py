@@ -72,6 +72,7 @@ class Session(Record):
     uninstalled: bool = False  # its client still has hooks that have since been removed
 
     revival: Literal["", "armed", "offered"] = ""  # whether a job that is cut short goes on by itself, or if asked
+    silent_exit: bool = False
     revive_at: float = 0  # the end of the cancel window, or of a back-off
     revive_failures: int = 0
     attempt: Sequence[object] = ()

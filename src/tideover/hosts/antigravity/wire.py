@@ -42,6 +42,7 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         model=usage.with_family(payload.get("modelName", "")),
         pid=client.pid,
         attended=client.attended,
+        silent_exit=not client.attended,
         permission_mode=BYPASS if BYPASS in client.arguments and not client.attended else "default",
         options=invocation.options(client.arguments, {"--sandbox": 0, "--model": 1, "--mode": 1}),
         stoppable=channel == "Stop",

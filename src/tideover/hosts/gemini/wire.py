@@ -60,6 +60,7 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         model=model,
         pid=client.pid,
         attended=client.attended,
+        silent_exit=not client.attended,
         permission_mode=_approval_mode(client),
         options=invocation.options(client.arguments, LIMITING),
         context_window=usage.context_window(model) if model else 0,
