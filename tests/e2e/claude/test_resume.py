@@ -8,6 +8,7 @@ from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.script import Script
 from tests.rig.quota import SOON
+from tests.rig.terminal import Terminal
 
 
 @pytest.fixture
@@ -24,6 +25,12 @@ def test_the_same_session_finishes_the_job(claude, guard, stopped):
 
     promises.finishes_every_step_once(claude, 12)
     assert [session["id"] for session in guard.sessions("dead")] == [stopped["id"]]
+
+
+def test_the_same_session_finishes_it_in_the_terminal(sandbox, claude, guard, stopped):
+    Terminal(sandbox, *guard.command, "resume")
+
+    promises.finishes_every_step_once(claude, 12)
 
 
 def test_a_fresh_session_gets_the_handoff_and_the_job(sandbox, claude, guard, stopped):

@@ -9,6 +9,7 @@ from tests.rig import steps
 from tests.rig.claude.model import NOTES
 from tests.rig.claude.script import Script
 from tests.rig.quota import DAY
+from tests.rig.terminal import Terminal
 
 
 @pytest.fixture
@@ -60,11 +61,12 @@ def test_a_turn_that_cannot_be_ended_waits_until_it_is_released(codex, guard, we
     promises.finishes_every_step_once(codex, 10)
 
 
-def test_resume_continues_the_thread(codex, guard, week):
+@pytest.mark.parametrize("options", [["--headless"], []], ids=["headless", "terminal"])
+def test_resume_continues_the_thread(sandbox, codex, guard, week, options):
     assert codex.headless(Script(steps=14)).wait() != 0
     week.reset()
 
-    guard.run("resume", "--headless")
+    Terminal(sandbox, *guard.command, "resume", *options)
 
     promises.finishes_every_step_once(codex, 14)
 
