@@ -45,7 +45,7 @@ class Paths(NamedTuple):
 
     def overridden(self, env: Mapping[str, str]) -> "Paths":
         return Paths(
-            os.path.abspath(env.get("TIDEOVER_STATE_DIR") or self.state),
+            os.path.abspath(env.get("TIDEOVER_STATE_DIR") or env.get("BUDGET_STATE_DIR") or self.state),
             os.path.abspath(env.get("TIDEOVER_CONFIG") or self.config),
         )
 

@@ -57,6 +57,18 @@ def test_an_early_reset_ends_it(machine, clock, session, monkeypatch):
     assert "was reset early" in answer.notice
 
 
+def test_a_reading_that_changes_little_does_not_end_it(machine, clock, session, monkeypatch):
+    def probe(env):
+        return Usage((Reading("five_hour", 97, T + HOUR, 5 * HOUR, clock.now, "probe", polled=True),))
+
+    session.push(79)
+    session.work(80, *range(80, 97))
+    monkeypatch.setattr(client, "probe", probe)
+    machine.runs_probes = True
+
+    assert session.work(97).waited == pytest.approx(HOUR, abs=2)
+
+
 def test_a_change_of_account_ends_it(home, machine, clock):
     sign_in(home, "first")
     session = machine.session()

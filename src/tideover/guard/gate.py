@@ -15,6 +15,7 @@ PROMPT_QUEUED = 0.5  # time for a client to attach a prompt to the held request,
 DOUBT_BEFORE_STOP = 150  # time for a probe to overturn our own reckoning
 FORESIGHT = 2  # how many requests ahead a pause is told of, where it cannot be shown once it has begun
 BUNDLED_WITHIN = 3
+ROOM_TO_WAKE = 1  # so that a reading which only sharpens an estimate does not end a hold for one request
 WRAP_UP_REQUESTS = 2
 WRAP_UP_POINTS = 1  # readings move in whole points, so a smaller reserve could be jumped over
 
@@ -64,7 +65,7 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
     if session.stop_reason and (visit.event.agent or session.state == "stopped"):
         return stop.now(visit)
 
-    verdict = decide(budget, request, since, visit.now)
+    verdict = decide(budget, _under(request, ROOM_TO_WAKE) if held_for else request, since, visit.now)
     if verdict.kind != "pause" and (parked := parking.verdict(visit)):
         return _wait_or_stop(visit, Wait(request, parked), since, held_for)
     if verdict.kind == "queue" and _is_bundled(visit, request, since):
