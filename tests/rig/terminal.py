@@ -22,6 +22,13 @@ class Terminal:
     def screen(self):
         return re.sub(r"\n{3,}", "\n\n", self._tmux("capture-pane", "-p", "-S", "-200"))
 
+    @property
+    def coloured_screen(self):
+        return self._tmux("capture-pane", "-p", "-e")
+
+    def resize(self, width, height):
+        self._tmux("resize-window", "-x", str(width), "-y", str(height))
+
     def shows(self, text):
         """Whether the text is on the screen, wherever its lines were broken."""
         return text in " ".join(self.screen.split())
