@@ -17,7 +17,7 @@ QUEUE_TICK = 0.1
 AWAIT_SUCCESSOR = 5
 AFTER_RESET = 1  # the provider's clock may be a little behind ours
 # The reading that settles a doubt is usually on its way. Far from the line it is sure to, so a probe gets time too.
-DOUBT_UNTOLD = 5
+DOUBT_UNTOLD = 5.0
 FAR_DOUBT_UNTOLD = 90
 NEAR_LINE = 5
 QUEUE_UNTOLD = 60
@@ -115,6 +115,7 @@ class Hold:
         reading, waited = verdict.reading, now - self.since
         assert reading
         untold = DOUBT_UNTOLD if wait.request.line(reading) - reading.used <= NEAR_LINE else FAR_DOUBT_UNTOLD
+        untold += visit.account.probe_gap if visit.account.polled else 0
         paused = verdict.kind == "pause" and (not verdict.doubtful or waited >= untold)
         self.place = wait.request.agent
         waiter = Waiter(wait.request, self.since, now, os.getpid(), session.id)
@@ -196,12 +197,12 @@ class Hold:
 
 
 def _await_first_reading(call: Call) -> None:
-    """Where only a probe brings a reading, a new session would otherwise take its first steps blind."""
+    """Where only a probe brings a reading, a new or resumed job would otherwise start blind."""
     if not hosts.wire_of(call.host).account(call.env).polled:
         return
     wakes = signals.wake_count(call.paths)
     with visiting(call) as visit:
-        if visit.session.prompted and visit.session.state != "stopped":
+        if visit.event.attended and visit.session.prompted and visit.session.state != "stopped":
             return
         sensing.probe_if_due(visit, visit.account.probe_gap)
         budget = visit.budget

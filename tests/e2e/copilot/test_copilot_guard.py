@@ -154,3 +154,18 @@ def test_the_agent_works_without_the_package(sandbox, copilot, damage):
 
     assert copilot.headless(Script(steps=9)).wait() == 0
     promises.finishes_every_step_once(copilot, 9)
+
+
+def test_a_job_killed_during_a_hold_is_revived_as_itself(sandbox, copilot, guard):
+    copilot.quota.five_hour.set(used=95, resets_in=HOUR)
+    job = copilot.headless(Script(steps=5))
+    guard.wait_for("held")
+    guard.wait_for_handoff()
+    job.process.kill()
+    guard.wait_for("dead")
+
+    reset_early(copilot.quota.five_hour)
+    guard.configure(resume_skip_permissions="true")
+    guard.run("revive")
+
+    promises.finishes_every_step_once(copilot, 5)

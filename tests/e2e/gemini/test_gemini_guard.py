@@ -1,6 +1,8 @@
 """Requests are counted against the stated allowance. Of 6 a day, 5 fit under the pause line."""
 
+import os
 import shutil
+import signal
 
 import pytest
 
@@ -158,3 +160,16 @@ def test_a_request_too_large_for_a_pipe_is_held_and_goes_on_whole(gemini, guard)
 
     assert job.wait() == 0
     assert gemini.traffic[-1].body.count("Mind the gate.") == 8000
+
+
+def test_a_job_killed_during_a_hold_is_revived_as_itself(sandbox, gemini, guard):
+    allow(gemini, guard, 4, HOUR)
+    job = gemini.headless(Script(steps=5))
+    guard.wait_for("held")
+    os.killpg(job.process.pid, signal.SIGKILL)
+    guard.wait_for("dead")
+
+    guard.configure(hosts_gemini_daily_requests=100, resume_skip_permissions="true")
+    guard.run("revive")
+
+    promises.finishes_every_step_once(gemini, 5)
