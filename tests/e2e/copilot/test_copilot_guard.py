@@ -94,7 +94,7 @@ def test_a_cancelled_hold_leaves(sandbox, copilot, guard):
         terminal.press("C-c")
 
     guard.wait_for("idle")
-    terminal.submit(str(Script("question")))
+    copilot.submit(terminal, str(Script("question")))
     terminal.wait_for("question finished")
     assert len(steps.done(sandbox)) == taken
 

@@ -50,9 +50,15 @@ class Copilot:
     def headless(self, prompt, *options):
         return self.sandbox.start("copilot", *FLAGS, "-p", str(prompt), *options)
 
-    def tui(self, prompt=None, *options):
-        terminal = Terminal(self.sandbox, "copilot", *FLAGS, *options)
-        terminal.wait_for("Mock")
-        if prompt is not None:
-            terminal.submit(str(prompt))
-        return terminal
+    def submit(self, terminal, prompt):
+        """The client drops an Enter that comes while it is busy."""
+        terminal.submit(prompt)
+
+        def is_taken():
+            return prompt in self.transcript or terminal.press("Enter")
+
+        self.sandbox.wait_for(is_taken, "the client to take the prompt", interval=2)
+
+    def tui(self, prompt, *options):
+        # Not typed, because the client turns a prompt away until it has loaded its policy.
+        return Terminal(self.sandbox, "copilot", *FLAGS, *options, "--interactive", str(prompt))
