@@ -2,9 +2,13 @@
 
 import os
 import sys
+from functools import cache
 
 SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "cmd", "powershell", "pwsh")
 WINDOWLESS = 0x08000000 if sys.platform == "win32" else 0  # subprocess.CREATE_NO_WINDOW, without the import
+# The Windows service runs in pythonw, which has no console. Whatever its children started would each open a window.
+PYTHON = sys.executable.replace("pythonw.exe", "python.exe")
+TERMINATED = 143  # what a shell reports after SIGTERM
 
 
 def alive(pid: int) -> bool:
@@ -35,7 +39,9 @@ def birth(pid: int) -> str:
 
     try:
         process = psutil.Process(pid)
-        return "" if process.status() == psutil.STATUS_ZOMBIE else f"{process.create_time():.0f}"
+        has_ended = not alive(pid) if sys.platform == "win32" else process.status() == psutil.STATUS_ZOMBIE
+        # It hashes the start as the kernel has it. On macOS create_time() moves with the clock, as after a sleep.
+        return "" if has_ended else str(hash(process))
     except psutil.Error:
         return ""
 
@@ -47,12 +53,39 @@ def command_line(pid: int) -> list[str]:
 
 def caller() -> int:
     """The program that ran this one, past any shells between: a hook's client, where that does not give its pid."""
-    pid = os.getppid()
+    return _lineage()[-1]
+
+
+def is_orphan() -> bool:
+    """Whether a process that ran this one has ended since the first time of asking."""
+    if sys.platform == "win32":  # an orphan keeps its parent's pid there, and a shell and a launcher come between
+        return any(birth(pid) != born for pid, born in _first_parents())
+    return os.getppid() != _first_parents()[0][0]
+
+
+def end(pid: int, *, by_force: bool) -> None:
+    """Windows has only force, and lets us choose the exit status."""
+    import signal
+
+    if sys.platform == "win32":
+        os.kill(pid, TERMINATED)
+    else:
+        os.kill(pid, signal.SIGKILL if by_force else signal.SIGTERM)
+
+
+@cache
+def _first_parents() -> list[tuple[int, str]]:
+    return [(pid, birth(pid)) for pid in _lineage()] if sys.platform == "win32" else [(os.getppid(), "")]
+
+
+def _lineage() -> list[int]:
+    """From our parent up to the caller."""
+    pids = [os.getppid()]
     while True:
-        parent, argv = _describe(pid)
-        if not argv or not _only_launches(argv):
-            return pid
-        pid = parent
+        parent, argv = _describe(pids[-1])
+        if not argv or not _only_launches(argv) or parent in pids:  # on Windows a parent's pid may have been reused
+            return pids
+        pids.append(parent)
 
 
 def _only_launches(argv: list[str]) -> bool:
@@ -74,7 +107,7 @@ def _describe(pid: int) -> tuple[int, list[str]]:
     try:
         process = psutil.Process(pid)
         return process.ppid(), process.cmdline()
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return 0, []
 
 
@@ -90,6 +123,8 @@ def print_for(pid: int, text: str) -> None:
 
 
 def _stderr_of(pid: int) -> str:
+    if sys.platform == "win32":
+        return os.devnull
     if sys.platform != "darwin":
         return f"/proc/{pid}/fd/2"
     import psutil

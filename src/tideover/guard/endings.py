@@ -169,14 +169,12 @@ def _drain(call: Call) -> None:
 
 def _signal(call: Call, why: str) -> None:
     """Every answer that ends a headless run lets it exit 0. Only a signal does not."""
-    import signal
-
     if call.event.hides_stop:
         processes.print_for(call.event.pid, why)
     elif call.event.show:
         call.event.show(why)
         time.sleep(LAST_OUTPUT)
-    os.kill(call.event.pid, signal.SIGKILL if call.event.needs_killing and os.name == "posix" else signal.SIGTERM)
+    processes.end(call.event.pid, by_force=call.event.needs_killing)
     hold.sleep(call, time.time() + SIGNAL_GRACE, signals.wake_count(call.paths))
 
 

@@ -1,7 +1,6 @@
 """One hook call, and one look that it takes at the shared state."""
 
 import json
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -127,7 +126,7 @@ def visiting(call: Call) -> Iterator[Visit]:
 
 
 def start_job(paths: Paths, session: str, *job: str) -> None:
-    argv = [sys.executable, "-I", "-m", "tideover.guard.worker", *paths]
+    argv = [processes.PYTHON, "-I", "-m", "tideover.guard.worker", *paths]
     processes.detach(argv, json.dumps([session, *job]).encode())
 
 

@@ -39,7 +39,7 @@ def of_caller(program: str, headless_flags: Collection[str]) -> Invocation:
     """A stop signals a headless client, so an editor or a server that embeds the agent must never pass for one."""
     pid = processes.caller()
     argv = processes.command_line(pid)
-    launchers = [word for word in argv if not word.startswith("-")][:2]  # an interpreter may come first
+    launchers = [word.lower() for word in argv if not word.startswith("-")][:2]  # an interpreter may come first
     if not any(os.path.basename(word).partition(".")[0] == program or f"{program}-cli" in word for word in launchers):
         return Invocation(pid, [], attended=True)
     flags = {word.partition("=")[0] for word in argv}

@@ -68,7 +68,7 @@ def become(start: launch.Launch) -> NoReturn:
 
 
 def start_in_background(paths: Paths, session_id: str) -> None:
-    processes.detach([sys.executable, "-I", "-m", __name__, *paths, session_id])
+    processes.detach([processes.PYTHON, "-I", "-m", __name__, *paths, session_id])
 
 
 def _claim_if_due(visit: Visit) -> launch.Launch | None:

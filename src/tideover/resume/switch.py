@@ -101,7 +101,8 @@ def _end(pid: int, *, with_children: bool) -> None:
         # On Windows the client is a child of the process that we know. Elsewhere it ends its own children.
         doomed = [process, *(process.children(recursive=True) if with_children and os.name == "nt" else [])]
         for process in doomed:
-            process.terminate()
+            with suppress(psutil.NoSuchProcess):  # it may have gone with its parent
+                process.terminate()
         _await_exit([process.pid for process in doomed])
 
 
