@@ -4,6 +4,7 @@ import json
 import os
 import time
 
+from tideover import contention
 from tideover.paths import Paths
 
 BANNER_LIFE = 75  # its holder renews it, so a killed holder leaves nothing on screen for long
@@ -40,7 +41,7 @@ def withdraw_aside(paths: Paths, pid: int, session: str) -> None:
 
 def show_banner(paths: Paths, session: str, text: str, now: float, waker: int = 0) -> None:
     paths.create()
-    with open(_file(paths, session, "banner"), "w", encoding="utf-8") as file:
+    with contention.outwait(lambda: open(_file(paths, session, "banner"), "w", encoding="utf-8")) as file:
         json.dump({"text": text, "expires": now + BANNER_LIFE, "waker": waker}, file)
 
 
@@ -54,12 +55,12 @@ def _file(paths: Paths, session: str, kind: str) -> str:
 
 def _touch(path: str, moment: float) -> None:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    os.close(contention.outwait(lambda: os.open(path, os.O_CREAT | os.O_WRONLY, 0o600)))
     os.utime(path, (moment, moment))
 
 
 def _remove(path: str) -> None:
     try:
-        os.remove(path)
+        contention.outwait(lambda: os.remove(path))
     except FileNotFoundError:
         pass

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from tideover import contention
 from tideover.handoff import document
 from tideover.handoff.digest import Digest
 from tideover.handoff.events import Event
@@ -51,7 +52,7 @@ def _replace(target: Path, text: str) -> None:
     try:
         with open(descriptor, "wb") as file:
             file.write(text.encode())
-        os.replace(draft, target)
+        contention.outwait(lambda: os.replace(draft, target))
     except BaseException:
         os.unlink(draft)
         raise

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from tideover import processes, wording
+from tideover import contention, processes, wording
 from tideover.guard.visit import Visit
 from tideover.paths import Paths
 from tideover.store.records import Session
@@ -27,7 +27,7 @@ def log(paths: Paths, session: Session | None, text: str, *, echo: bool = True) 
     line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {subject} {text}"
     file = _private(log_file(paths))
     if file.stat().st_size > LARGEST_LOG:
-        file.replace(file.with_suffix(".old"))
+        contention.outwait(lambda: file.replace(file.with_suffix(".old")))
     with _private(file).open("a", encoding="utf-8", errors="replace") as stream:
         print(line, file=stream)
     if echo:
@@ -37,6 +37,7 @@ def log(paths: Paths, session: Session | None, text: str, *, echo: bool = True) 
 def capture_output(paths: Paths, session_id: str) -> None:
     """Send all that this process and its successors print to the session's file."""
     descriptor = os.open(_private(Path(paths.revived_output(session_id))), os.O_WRONLY | os.O_APPEND)
+    os.lseek(descriptor, 0, os.SEEK_END)  # on Windows a child inherits the position, but not O_APPEND
     for stream in (1, 2):
         os.dup2(descriptor, stream)
 

@@ -4,9 +4,9 @@ import os
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from tideover import contention
 from tideover.errors import UserError
 
 MAX_BYTES = 1024 * 1024
@@ -38,7 +38,7 @@ def write(path: Path, text: str) -> None:
         if target.exists():
             _copy_owner(target, draft)
             shutil.copymode(target, draft)
-        _replace(draft, target)
+        contention.outwait(lambda: os.replace(draft, target))
     finally:
         Path(draft).unlink(missing_ok=True)
 
@@ -47,13 +47,3 @@ def _copy_owner(source: Path, destination: str) -> None:
     old, new = source.stat(), os.stat(destination)
     if sys.platform != "win32" and (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
         os.chown(destination, old.st_uid, old.st_gid)
-
-
-def _replace(draft: str, target: Path) -> None:
-    # Windows refuses for as long as an agent or a virus scanner has the target open.
-    for _ in range(20 if sys.platform == "win32" else 0):
-        try:
-            return os.replace(draft, target)
-        except PermissionError:
-            time.sleep(0.1)
-    return os.replace(draft, target)

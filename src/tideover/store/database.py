@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tideover import faults
+from tideover import contention, faults
 from tideover.paths import Paths
 from tideover.quota.budget import Budget
 from tideover.store import codec, schema
@@ -135,7 +135,7 @@ def _set_aside_if_corrupt(paths: Paths, error: sqlite3.DatabaseError) -> bool:
         return False
     faults.log(paths, "the store was damaged, and has been started afresh")
     try:
-        os.replace(paths.store, f"{paths.store}.damaged-{time.time():.0f}")
+        contention.outwait(lambda: os.replace(paths.store, f"{paths.store}.damaged-{time.time():.0f}"))
     except FileNotFoundError:
         pass  # another hook got there first
     return True
