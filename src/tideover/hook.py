@@ -17,7 +17,7 @@ from tideover import config, faults, hosts
 from tideover.guard import dispatch
 from tideover.guard.visit import Call
 from tideover.hosts.wire import Env, Output, Reply
-from tideover.paths import Paths
+from tideover.paths import Paths, spelled_once
 
 
 def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> Output:
@@ -25,6 +25,7 @@ def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> O
     event = wire.parse(channel, json.loads(payload.decode("utf-8-sig", errors="replace")), env, time.time())
     if event is None:
         return Output()
+    event = event._replace(project=spelled_once(event.project))
     if os.path.exists(paths.off_switch):
         return wire.render(channel, event, Reply(notice="tideover is off" if event.kind == "command" else ""))
     loaded = config.load(paths.config, event.project, env)

@@ -54,6 +54,14 @@ class Paths(NamedTuple):
         return [sys.executable, "-I", "-m", "tideover.hook", host, channel, self.state, self.config]
 
 
+def spelled_once(folder: str) -> str:
+    """On Windows, clients write one folder as C:\\work, c:/work or /c:/work. A project is known by its name."""
+    if sys.platform != "win32" or not folder:
+        return folder
+    drive, rest = os.path.splitdrive(os.path.normpath(folder.removeprefix("/") if folder[2:3] == ":" else folder))
+    return (drive.upper() if drive.endswith(":") else drive) + rest
+
+
 def locate() -> Paths:
     import platformdirs
 

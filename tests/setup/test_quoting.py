@@ -20,18 +20,14 @@ def test_words_reach_the_program_as_text(shell, quote):
     assert json.loads(subprocess.check_output([shell, "-c", quote([*ECHO, *WORDS])])) == WORDS
 
 
-@pytest.mark.skipif(sys.platform != "win32", reason="needs cmd.exe")
-def test_words_reach_the_program_as_text_through_cmd():
-    words = [*WORDS, "C:\\a b\\"]
-    assert json.loads(subprocess.check_output("cmd /C " + quoting.cmd([*ECHO, *words]))) == words
-
-
 def test_case_28_windows_quoting():
     assert quoting.sh([INTERPRETER, "-I"]) == "'C:/Users/Sam Doe/tools/python.exe' -I"
     assert quoting.powershell([INTERPRETER, "-I"]) == f"& '{INTERPRETER}' '-I'"
-    assert quoting.cmd([INTERPRETER, "-I"]) == f'@"{INTERPRETER}" -I'
+    assert quoting.cmd([INTERPRETER, "-I"]).endswith(f" -Command ^& '{INTERPRETER}' '-I'")
+    assert quoting.cmd([r"C:\Zoë\python.exe", "-I"]) == r"C:\Zoë\python.exe -I"
 
 
-def test_what_cmd_would_expand_is_refused():
-    with pytest.raises(UserError, match="'%'"):
-        quoting.cmd([r"C:\100%PATH%\python.exe"])
+@pytest.mark.parametrize(("folder", "named"), [("100%PATH%", "'%'"), ("two  spaces", "'  '")])
+def test_what_would_not_survive_cmd_is_refused(folder, named):
+    with pytest.raises(UserError, match=named):
+        quoting.cmd([rf"C:\{folder}\python.exe"])

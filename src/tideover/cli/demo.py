@@ -23,6 +23,7 @@ COMMANDS = (
 USED_AT_START = 94
 SECONDS_TO_RESET = 6
 SECONDS_PER_STEP = 0.3
+HOOKS_BEFORE_PAUSE = 8
 
 
 @click.command()
@@ -33,8 +34,6 @@ def command() -> None:
     """
     with sandbox.temporary() as place:
         agent = _guarded_agent(place)
-        click.secho(f"A stand-in agent is near its 5-hour limit, which resets in {SECONDS_TO_RESET} seconds.", dim=True)
-        click.secho(f"\n> {PROMPT}\n", bold=True)
         try:
             _work(agent, place)
         except UserError as error:
@@ -51,9 +50,14 @@ def _guarded_agent(place: Sandbox) -> StandIn:
 
 
 def _work(agent: StandIn, place: Sandbox) -> None:
-    used, resets_at = USED_AT_START, time.time() + SECONDS_TO_RESET
-    agent.report_usage(used, resets_at)
+    started = time.time()
     agent.prompt(PROMPT)
+    # Where a hook is slow to start, the limit must not reset before the agent has reached it.
+    seconds = SECONDS_TO_RESET + int(HOOKS_BEFORE_PAUSE * (time.time() - started))
+    click.secho(f"A stand-in agent is near its 5-hour limit, which resets in {seconds} seconds.", dim=True)
+    click.secho(f"\n> {PROMPT}\n", bold=True)
+    used, resets_at = USED_AT_START, time.time() + seconds
+    agent.report_usage(used, resets_at)
     for shell_command in COMMANDS:
         time.sleep(SECONDS_PER_STEP)
         if time.time() >= resets_at:

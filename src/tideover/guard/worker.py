@@ -2,14 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tideover import config, faults, hosts, processes
+from tideover import config, faults, hosts, processes, programs
 from tideover.guard import announcing, handoffs, standing, wall
 from tideover.guard.visit import Call
 from tideover.handoff import location
@@ -33,7 +32,7 @@ def probe(paths: Paths, session: Session) -> None:
 
 
 def relay(paths: Paths, session: Session) -> None:
-    processes.detach([sys.executable, "-I", "-m", "tideover.resume.relay", *paths, session.id])
+    processes.detach([processes.PYTHON, "-I", "-m", "tideover.resume.relay", *paths, session.id])
 
 
 def wake(paths: Paths, session: Session, waker: str) -> None:
@@ -41,7 +40,7 @@ def wake(paths: Paths, session: Session, waker: str) -> None:
     call = Call(paths, session.host, Event("usage", session.id, session.project), os.environ, settings)
     if prompt := wall.await_reset(call, int(waker)):
         client = hosts.client_of(session.host)
-        argv = [shutil.which(client.PROGRAM) or client.PROGRAM, *client.wake_arguments(session.id, prompt)]
+        argv = programs.command(programs.require(client.PROGRAM), client.wake_arguments(session.id, prompt))
         subprocess.run(argv, cwd=session.project, check=True, timeout=WAKE_TIMEOUT, creationflags=processes.WINDOWLESS)
 
 

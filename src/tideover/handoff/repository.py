@@ -3,6 +3,9 @@
 import json
 import os
 import subprocess
+import sys
+
+from tideover import processes, programs
 
 TIMEOUT_SECONDS = 3
 MOST_FILES_IN_SNAPSHOT = 500
@@ -66,15 +69,16 @@ class Repository:
             environment |= {f"GIT_CONFIG_KEY_{index}": name, f"GIT_CONFIG_VALUE_{index}": value}
         try:
             output = subprocess.check_output(
-                ["git", "-C", self.root, *arguments],
+                [programs.require("git"), "-C", self.root, *arguments],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 timeout=TIMEOUT_SECONDS,
+                creationflags=processes.WINDOWLESS,
             )
         except subprocess.SubprocessError as error:
             raise OSError(str(error)) from error
-        return os.fsdecode(output)
+        return output.decode(sys.getfilesystemencoding(), "surrogateescape")  # os.fsdecode can raise on Windows
 
 
 def snapshot(project: str) -> str:

@@ -69,7 +69,7 @@ class HookEntries(NamedTuple):
             return fault("The hooks are not installed.", f"Run `{init}`.")
         if self._as_wanted(read(path)):
             return ok("The hooks are installed and up to date.")
-        interpreter = re.match(r"[@& ]*['\"]?(.+?)['\"]? '?-I\b", commands[0])
+        interpreter = re.match(r"(?:powershell .*? \^& |& )?'?(.+?)'? '?-I\b", commands[0])
         if interpreter and not os.path.exists(interpreter[1]):
             return fault(f"The hooks' interpreter is gone: {interpreter[1]}", f"Run `{init}`.")
         return fault(f"The hooks in {path} are out of date, or were edited.", f"Run `{init}`.")

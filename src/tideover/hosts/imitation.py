@@ -13,10 +13,9 @@ from tideover import hosts
 from tideover.errors import UserError
 from tideover.hosts.wire import Account
 from tideover.quota.readings import Reading
+from tideover.setup.quoting import POWERSHELL
 from tideover.setup.sandbox import Sandbox
 from tideover.store.database import transaction
-
-POWERSHELL = ("powershell", "-NoProfile", "-NonInteractive", "-Command")
 
 
 class Imitation:

@@ -42,7 +42,7 @@ def _reset(text: str, at: float) -> float:
     try:
         # The minute shown is rounded down, so it can lie just before the message.
         return min((moment for moment in _moments(phrase, _zone(text), at) if moment > at - 60), default=0)
-    except (ValueError, ZoneInfoNotFoundError):
+    except (ValueError, ZoneInfoNotFoundError, OSError):  # the last is for a folder of zones
         return 0
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from typing import NamedTuple
 
-from tideover import processes
+from tideover import processes, programs
 
 TIMEOUT = 10
 
@@ -45,7 +45,11 @@ def show(title: str, body: str) -> str:
     argv, env = command(sys.platform, title, body)
     try:
         done = subprocess.run(
-            argv, env=os.environ | env, capture_output=True, timeout=TIMEOUT, creationflags=processes.WINDOWLESS
+            [programs.require(argv[0]), *argv[1:]],
+            env=os.environ | env,
+            capture_output=True,
+            timeout=TIMEOUT,
+            creationflags=processes.WINDOWLESS,
         )
     except OSError as error:
         return f"{argv[0]}: {error.strerror}"

@@ -1,10 +1,9 @@
 """Starting a client on a job: in the job's folder, with the profile that it had."""
 
 import os
-import shutil
 from typing import NamedTuple
 
-from tideover import hosts
+from tideover import hosts, programs
 from tideover.errors import UserError
 from tideover.store.records import Session
 
@@ -19,10 +18,10 @@ def prepare(session: Session, arguments: list[str]) -> Launch:
     if not os.path.isdir(session.project):
         raise UserError(f"The session's folder, {session.project}, is gone. Restore it and try again.")
     name = hosts.client_of(session.host).PROGRAM
-    program = shutil.which(name, path=session.path) or shutil.which(name)
+    program = programs.find(name, session.path) or programs.find(name)
     if program is None:
         raise UserError(f"`{name}` is not on PATH. Install {hosts.TITLES[session.host]} and try again.")
-    return Launch([program, *arguments], session.project, environment(session))
+    return Launch(programs.command(program, arguments, session.path), session.project, environment(session))
 
 
 def environment(session: Session) -> dict[str, str]:

@@ -64,9 +64,12 @@ def _plan(paths: Paths, session: Session, heir: Session, settings: Settings, hea
     saved = handoffs.save(paths, session.id, settings)
     with transaction(paths) as store:
         prompt = handoffs.briefing(paths, store.session(session.id) or session)
-    if launch.prepare(heir, []).argv[0].lower().endswith((".cmd", ".bat")):  # cmd.exe would run parts of the text
+    client = hosts.client_of(heir.host)
+    try:
+        start = launch.prepare(heir, client.fresh_arguments(prompt, headless))
+    except UserError:  # on Windows, not every command line can carry it
         prompt = f"{events.HANDOFF_MARKER} The user asks you to read {saved} and continue the job described there."
-    start = launch.prepare(heir, hosts.client_of(heir.host).fresh_arguments(prompt, headless))
+        start = launch.prepare(heir, client.fresh_arguments(prompt, headless))
     marks = {name for host in hosts.TITLES for name in hosts.client_of(host).SHELL_VARIABLES}
     return start._replace(env={name: value for name, value in start.env.items() if name not in marks})
 

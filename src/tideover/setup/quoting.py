@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 from tideover.errors import UserError
 
+POWERSHELL = ("powershell", "-NoProfile", "-NonInteractive", "-Command")
+
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\|\\\\")
 # PowerShell takes the typographic single quotes for quotes too.
 _POWERSHELL_QUOTE = re.compile("['\u2018\u2019\u201a\u201b]")
-_PLAIN_IN_CMD = re.compile(r"[\w.:\\/-]+")
-_UNQUOTABLE_IN_CMD = re.compile(r'["%\r\n]')
+_PLAIN_IN_CMD = re.compile(r"[\w.:~\\/-]+")
+_UNQUOTABLE_IN_CMD = re.compile(r'["%\r\n\t]|  ')
 
 
 def sh(argv: Sequence[str]) -> str:
@@ -24,15 +26,13 @@ def powershell(argv: Sequence[str]) -> str:
 
 
 def cmd(argv: Sequence[str]) -> str:
-    """`cmd /C` strips the outer quotes of a line that starts with one. A leading @ prevents that."""
-    line = " ".join(map(_cmd_word, argv))
-    return f"@{line}" if line.startswith('"') else line
+    """With no double quote, since a client that starts `cmd /C` escapes it in a way that cmd does not know.
 
-
-def _cmd_word(word: str) -> str:
-    if found := _UNQUOTABLE_IN_CMD.search(word):
-        raise UserError(f"cmd.exe cannot be given the {found[0]!r} in {word}. Use a folder without it.")
-    if _PLAIN_IN_CMD.fullmatch(word):
-        return word
-    # To the program, a backslash before the closing quote would escape it.
-    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'
+    cmd has no other quote, so words that need one go through PowerShell.
+    """
+    if all(map(_PLAIN_IN_CMD.fullmatch, argv)):
+        return " ".join(argv)
+    for word in argv:
+        if found := _UNQUOTABLE_IN_CMD.search(word):
+            raise UserError(f"cmd.exe cannot be given the {found[0]!r} in {word}. Use a folder without it.")
+    return " ".join([*POWERSHELL, re.sub(r"[&|<>^()]", r"^\g<0>", powershell(argv))])

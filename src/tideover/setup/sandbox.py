@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
+from tideover import programs
 from tideover.errors import UserError
 from tideover.paths import Paths
 
 HOOK_PATIENCE = 45
 # Not the rest: CI, an API key or a setting in the environment would each change the answer.
-_INHERITED = ("PATH", "SYSTEMROOT", "TZ")
+# Without PATHEXT, PowerShell would open python.exe as a document, and not wait for it.
+_INHERITED = ("PATH", "TZ", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT")
 
 
 class StandIn(Protocol):
@@ -41,6 +43,7 @@ class Sandbox:
         self._env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
             "HOME": str(root),
             "USERPROFILE": str(root),
+            "TEMP": str(root),
             "TIDEOVER_STATE_DIR": self.paths.state,
             "TIDEOVER_CONFIG": self.paths.config,
             "TIDEOVER_SANDBOX": "1",
@@ -52,7 +55,7 @@ class Sandbox:
     def run(self, argv: Sequence[str], stdin: str, env: Mapping[str, str]) -> str:
         try:
             done = subprocess.run(
-                argv,
+                [argv[0] if os.path.isabs(argv[0]) else programs.require(argv[0]), *argv[1:]],
                 input=stdin,
                 capture_output=True,
                 encoding="utf-8",

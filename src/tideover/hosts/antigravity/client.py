@@ -2,11 +2,11 @@
 
 import json
 import re
-import shutil
 import subprocess
 import tempfile
 import time
 
+from tideover import programs
 from tideover.hosts.antigravity import usage
 from tideover.hosts.antigravity.wire import BYPASS
 from tideover.hosts.client import Revival, Usage
@@ -21,7 +21,7 @@ PROBE_TIMEOUT = 60
 
 
 def probe(env: Env) -> Usage | None:
-    if not (program := shutil.which(PROGRAM, path=env.get("PATH"))):
+    if not (program := programs.find(PROGRAM, env.get("PATH"))):
         return None
     version = re.search(r"(\d+)\.(\d+)\.(\d+)", _run([program, "--version"], env))
     if not version or tuple(map(int, version.groups())) < FIRST_KNOWN_TO_ANSWER:

@@ -1,10 +1,10 @@
 """Installs into Antigravity: a named set in its hooks file, and a wrapper for the status line."""
 
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from tideover import programs
 from tideover.hosts import hook_entries, statusline_edit
 from tideover.hosts.antigravity import client, wire
 from tideover.hosts.antigravity.stand_in import AntigravityStandIn
@@ -103,4 +103,4 @@ def _unwrap(plan: Plan, settings: Path, paths: Paths) -> None:
 
 
 def _program(env: Mapping[str, str]) -> str | None:
-    return shutil.which(client.PROGRAM, path=env.get("PATH", ""))
+    return programs.find(client.PROGRAM, env.get("PATH", ""))

@@ -2,11 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
 
+from tideover import programs
 from tideover.hosts import tail
 from tideover.hosts.claude import account, options, usage
 from tideover.hosts.client import Revival, Usage
@@ -22,11 +22,11 @@ CLIENT_CACHE = 70  # seconds for which the client reuses an answer; older ones a
 
 
 def probe(env: Env) -> Usage | None:
-    program = shutil.which(PROGRAM, path=env.get("PATH"))
+    program = programs.find(PROGRAM, env.get("PATH"))
     if not program:
         return None
     started = time.time()
-    with tempfile.TemporaryDirectory() as nowhere:  # so that no project's settings apply
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as nowhere:  # so that no project's settings apply
         request = json.dumps(GET_USAGE).encode() + b"\n"
         argv = [program, *PROBE_FLAGS.split()]
         output = subprocess.run(argv, input=request, capture_output=True, cwd=nowhere, env=env, timeout=PROBE_TIMEOUT)

@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from tideover import programs
 from tideover.errors import UserError
 from tideover.hosts import statusline_edit
 from tideover.hosts.claude import account, checks, plugin, rival_settings, rivals
@@ -43,7 +43,7 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
         wrap = options.statusline
         if wrap is None:
             wrap = status_line.is_in(text) or not _has_modules(env)
-    if wrap and sys.platform == "win32" and not shutil.which("git", path=env.get("PATH")):
+    if wrap and sys.platform == "win32" and not programs.find("git", env.get("PATH")):
         raise UserError("The status line needs Git Bash. Install Git for Windows, or pass --no-statusline.")
 
     plan = Plan()
@@ -122,7 +122,7 @@ def _selecting(settings: Path, env: Mapping[str, str]) -> Mapping[str, str]:
 
 
 def _program(env: Mapping[str, str]) -> str | None:
-    return shutil.which("claude", path=env.get("PATH", ""))
+    return programs.find("claude", env.get("PATH", ""))
 
 
 def _has_modules(env: Mapping[str, str]) -> bool:

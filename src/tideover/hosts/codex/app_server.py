@@ -1,12 +1,12 @@
 """Questions to `codex app-server`, which makes no model request and runs no hook to answer them."""
 
 import json
-import shutil
 import subprocess
 import tempfile
 import threading
 from typing import Any
 
+from tideover import programs
 from tideover.hosts import tail
 from tideover.hosts.wire import Env
 
@@ -17,7 +17,7 @@ NOT_WITH_THIS_LOGIN = -32600
 
 def ask(env: Env, method: str, **params: object) -> dict[str, Any]:
     """The reply, which has a `result` or an `error`. Empty if there is no client, or it does not answer."""
-    program = shutil.which(PROGRAM, path=env.get("PATH", ""))
+    program = programs.find(PROGRAM, env.get("PATH", ""))
     if not program:
         return {}
     messages = (

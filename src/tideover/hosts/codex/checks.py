@@ -1,12 +1,12 @@
 """What can keep the guard from working in a Codex profile. Codex skips a hook without a word, so it is asked."""
 
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from tideover import programs
 from tideover.errors import UserError
 from tideover.hosts.codex import app_server, client, config_edit, hooks_edit
 from tideover.hosts.codex.wire import KINDS
@@ -21,7 +21,7 @@ HOW_TO_APPROVE = 'Start `codex` and trust them under "Hooks need review", or in 
 
 def require_version(env: Mapping[str, str]) -> None:
     """A client that cannot be asked, such as an editor's, is taken to be current."""
-    if not (program := shutil.which(app_server.PROGRAM, path=env.get("PATH", ""))):
+    if not (program := programs.find(app_server.PROGRAM, env.get("PATH", ""))):
         return
     try:
         reply = subprocess.run([program, "--version"], env=env, input=b"", capture_output=True, timeout=20)

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from tideover.hosts import hook_entries
 from tideover.hosts.codex.wire import KINDS
 from tideover.paths import Paths
 from tideover.quota.readings import DAY
@@ -76,7 +77,7 @@ class HooksEdit:
         command = quoting.sh(["exec", "/bin/sh", "-c", RUN_IF_THERE, str(self._script), event])
         entry = {"type": "command", "command": command, "timeout": TIMEOUTS.get(kind, 30)}
         if sys.platform == "win32":
-            entry["commandWindows"] = quoting.powershell(self._paths.hook_argv("codex", event))
+            entry["commandWindows"] = hook_entries.command(self._paths, "codex", event)
         if kind in ("prompt", "step"):
             entry["statusMessage"] = STATUS
         if kind == "prompt":  # or all but the ends of a handoff would be put away in a file

@@ -1,9 +1,9 @@
 """Installs into Codex: entries in hooks.json, and one folder that is ours. Approving the entries is the user's."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from tideover import programs
 from tideover.errors import UserError
 from tideover.hosts.codex import account, app_server, checks, config_edit, hooks_edit
 from tideover.hosts.codex.config_edit import ConfigEdit
@@ -20,7 +20,7 @@ from tideover.setup.sandbox import Sandbox, StandIn
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or shutil.which(app_server.PROGRAM, path=env.get("PATH", "")) is not None
+    return settings_file(env).parent.is_dir() or programs.find(app_server.PROGRAM, env.get("PATH", "")) is not None
 
 
 def settings_file(env: Mapping[str, str]) -> Path:

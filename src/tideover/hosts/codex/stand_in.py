@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tideover.errors import UserError
 from tideover.hosts.codex import hooks_edit
-from tideover.setup import files
+from tideover.setup import files, quoting
 from tideover.setup.document import Document
 from tideover.setup.sandbox import Sandbox
 
@@ -50,7 +50,7 @@ class CodexStandIn:
             raise UserError(f"there is no {event} hook")
         hook = self._hooks.get(("hooks", event, groups[0], "hooks", 0))
         windows = hook.get("commandWindows")
-        argv = ["powershell", "-NoProfile", "-Command", windows] if windows else ["/bin/sh", "-c", hook["command"]]
+        argv = [*quoting.POWERSHELL, windows] if windows else ["/bin/sh", "-c", hook["command"]]
         payload = {
             "hook_event_name": event,
             "session_id": self._session,

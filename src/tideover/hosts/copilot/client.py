@@ -1,13 +1,13 @@
 """Running Copilot CLI."""
 
 import json
-import shutil
 import subprocess
 import tempfile
 import threading
 import time
 from typing import Any
 
+from tideover import programs
 from tideover.hosts.client import Revival, Usage
 from tideover.hosts.copilot import usage
 from tideover.hosts.copilot.wire import BYPASSES
@@ -23,7 +23,7 @@ PROBE_TIMEOUT = 30
 
 def probe(env: Env) -> Usage | None:
     """`account.getQuota` would need no session, but it has only the monthly window, and no reset time."""
-    if not (program := shutil.which(PROGRAM, path=env.get("PATH"))):
+    if not (program := programs.find(PROGRAM, env.get("PATH"))):
         return None
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as nowhere,

@@ -1,10 +1,10 @@
 """Installs into Copilot CLI: a file of our own in its hooks folder."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from tideover import programs
 from tideover.hosts import hook_entries
 from tideover.hosts.copilot import client, wire
 from tideover.hosts.copilot.stand_in import CopilotStandIn
@@ -100,4 +100,4 @@ def _usage(env: Mapping[str, str]) -> Finding:
 
 
 def _program(env: Mapping[str, str]) -> str | None:
-    return shutil.which(client.PROGRAM, path=env.get("PATH", ""))
+    return programs.find(client.PROGRAM, env.get("PATH", ""))

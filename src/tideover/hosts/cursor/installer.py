@@ -1,9 +1,9 @@
 """Installs into Cursor: entries in its hooks file."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from tideover import programs
 from tideover.hosts import hook_entries, invocation
 from tideover.hosts.cursor import client, wire
 from tideover.hosts.cursor.stand_in import CursorStandIn
@@ -18,7 +18,7 @@ TIMEOUT = 60
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or shutil.which(client.PROGRAM, path=env.get("PATH", "")) is not None
+    return settings_file(env).parent.is_dir() or programs.find(client.PROGRAM, env.get("PATH", "")) is not None
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -49,5 +49,7 @@ def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
 
 
 def _entries(paths: Paths) -> HookEntries:
-    commands = {event: hook_entries.command(paths, "cursor", event, "answering.sh") for event in wire.KINDS}
+    commands = {
+        event: hook_entries.command(paths, "cursor", event, "answering.sh", "answering.ps1") for event in wire.KINDS
+    }
     return HookEntries("hooks", {event: {"command": line, "timeout": TIMEOUT} for event, line in commands.items()}, 1)

@@ -1,11 +1,10 @@
 """Installs into Gemini CLI: entries under `hooks` in its settings file."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tideover import config
+from tideover import config, programs
 from tideover.hosts import hook_entries
 from tideover.hosts.gemini import profile
 from tideover.hosts.gemini.stand_in import GeminiStandIn
@@ -25,7 +24,7 @@ MAY_WAIT = ("prompt", "compact", "step", "turn_end")
 
 def is_present(env: Mapping[str, str]) -> bool:
     # Not the folder, which Antigravity makes too.
-    return settings_file(env).is_file() or shutil.which("gemini", path=env.get("PATH", "")) is not None
+    return settings_file(env).is_file() or programs.find("gemini", env.get("PATH", "")) is not None
 
 
 def settings_file(env: Mapping[str, str]) -> Path:

@@ -1,1 +1,1 @@
-@HOOK@ 2>nul || echo {}
+@HOOK@ 2>nul || echo {}& exit 0

@@ -1,1 +1,1 @@
-@HOOK@ 2>$null; exit 0
+@HOOK@ 2>$null; trap { continue }; exit 0

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tideover import processes
+from tideover import processes, programs
 from tideover.errors import UserError
 from tideover.paths import Paths
 from tideover.setup import quoting
@@ -65,7 +65,8 @@ def cron_line(paths: Paths, python: str) -> str:
 
 def _run(command: list[str]) -> str:
     try:
-        done = subprocess.run(command, capture_output=True, timeout=TIMEOUT, creationflags=processes.WINDOWLESS)
+        argv = [programs.require(command[0]), *command[1:]]
+        done = subprocess.run(argv, capture_output=True, timeout=TIMEOUT, creationflags=processes.WINDOWLESS)
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
     return (done.stderr.decode(errors="replace").strip() or "no reason given") if done.returncode else ""

@@ -1,0 +1,1 @@
+@HOOK@ 2>$null | Tee-Object -Variable said; trap { continue }; if (!$said) { '{}' }; exit 0
