@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import subprocess
@@ -13,11 +14,11 @@ STYLED = (
     '\t"hooks": {\n\t\t"Notification": []\n\t}\n}\n'
 )
 INIT_ALL = ("init", "--statusline", "--protocol")
-KILLED_INIT = """
+KILLED_AT_A_WRITE = """
 import itertools, os, sys
 from tideover.cli import main
 last, writes = int(sys.argv.pop(1)), itertools.count()
-os.fsync = lambda handle: next(writes) == last and os._exit(9)
+sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove") and next(writes) == last and os._exit(9))
 main()
 """
 needs_sh = pytest.mark.skipif(not shutil.which("sh"), reason="needs sh")
@@ -206,15 +207,20 @@ def test_case_36_a_dry_run_shows_the_edit_and_changes_nothing(tideover, settings
     assert tree(home) == before
 
 
-@pytest.mark.parametrize("writes", range(8))
-def test_case_36_a_killed_install_can_be_finished_and_undone(tideover, settings, writes):
+@pytest.mark.parametrize("killed", [INIT_ALL, ("uninstall",)], ids=["init", "uninstall"])
+def test_case_36_a_command_killed_at_any_write_can_be_finished_and_undone(tideover, settings, killed):
     settings.write_text(STYLED)
-    assert subprocess.call([sys.executable, "-c", KILLED_INIT, str(writes), *INIT_ALL]) == 9
-    after_kill = settings.read_text()
-    tideover(*INIT_ALL)
-    assert after_kill in (STYLED, settings.read_text())
-    tideover("uninstall")
-    assert settings.read_text() == STYLED
+    for writes in itertools.count():
+        tideover(*(["uninstall"] if killed == INIT_ALL else INIT_ALL))
+        status = subprocess.call([sys.executable, "-c", KILLED_AT_A_WRITE, str(writes), *killed])
+        after_kill = settings.read_text()
+        tideover(*INIT_ALL)
+        assert after_kill in (STYLED, settings.read_text())
+        tideover("uninstall")
+        assert settings.read_text() == STYLED
+        if status != 9:
+            break
+    assert (status, writes > 3) == (0, True)
 
 
 def test_an_agent_cannot_uninstall_its_guard(tideover, settings, monkeypatch):

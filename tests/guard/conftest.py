@@ -1,5 +1,6 @@
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,9 @@ from tideover.paths import Paths
 def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(time, "time", lambda: clock.now)
-    monkeypatch.setattr(time, "sleep", clock.sleep)
+    monkeypatch.setattr(
+        hold, "time", SimpleNamespace(time=time.time, sleep=clock.sleep)
+    )  # git is waited for in earnest
     return clock
 
 

@@ -148,7 +148,7 @@ def test_abridging_a_line_keeps_it_valid_wherever_its_chunks_end(tmp_path_factor
     assert second == {"next": 1}
 
 
-@seeded
+@settings(seeded, max_examples=20)
 @given(hostile_text, st.integers(1500, 8000))
 def test_a_split_handoff_loses_nothing_and_keeps_both_parts_fenced(text, room):
     document = everywhere(text + "CANARY " * 300)

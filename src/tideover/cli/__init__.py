@@ -1,6 +1,7 @@
 """The command line. Each command is the attribute `command` of the module that bears its name."""
 
 import importlib
+import os
 from typing import Any
 
 import click
@@ -68,5 +69,9 @@ def tideover() -> None:
 
 
 def main() -> None:
+    try:
+        os.getcwd()
+    except FileNotFoundError:  # the folder was deleted under the shell, and most commands do not need it
+        os.chdir(os.sep)
     # Shell completion answers to _TIDEOVER_COMPLETE, a name that click derives from this one.
     tideover(prog_name="tideover")

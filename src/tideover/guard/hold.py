@@ -1,6 +1,7 @@
 """The hold: a hook that does not return until its request may go."""
 
 import os
+import sqlite3
 import sys
 import time
 
@@ -66,15 +67,26 @@ class Hold:
                 if not sleep(self.call, outcome, wakes, even_if_off=self.stilled):
                     return self._with_news(Reply(), "the guard was switched off")
                 wakes = signals.wake_count(self.call.paths)
-                with visiting(self.call) as visit:
-                    leave_if_turn_is_gone(visit)
-                    sensing.catch_up(visit)
-                    outcome = self._attempt(visit)
+                outcome = self._look_again()
         finally:
             if self.place:
                 with visiting(self.call) as visit:
                     self._abandon(visit)
         return outcome if outcome.stop else self._with_news(outcome, self.ending)
+
+    def _look_again(self) -> Reply | float:
+        place = self.place
+        try:
+            with visiting(self.call) as visit:
+                leave_if_turn_is_gone(visit)
+                sensing.catch_up(visit)
+                return self._attempt(visit)
+        except (OSError, sqlite3.OperationalError):
+            # A full disk or a locked store does not change what we already know: that this request must wait.
+            if self.held_for is None or self.held_for.expired(time.time()):
+                raise
+            self.place = place
+            return min(time.time() + LOOK_AGAIN, self.held_for.resets_at + AFTER_RESET)
 
     def _attempt(self, visit: Visit) -> Reply | float:
         """The answer, or when to try again."""

@@ -28,7 +28,7 @@ def catch_up(visit: Visit) -> None:
         progress = visit.wire.progress(agent.transcript, agent.offset)
         if progress.offset == agent.offset:
             continue
-        for response in progress.responses:
+        for response in filter(Response.is_sound, progress.responses):
             _book(visit, agent, response)
         if progress.compacted:
             agent.past = agent.conversation._replace(context=1, cached=0)

@@ -96,7 +96,7 @@ class Digest:
         try:
             for event in events:
                 self.turn += 1
-                self._take(event)
+                self._take(event if ev.is_sound(event) else ev.Unreadable())
         except OSError as error:
             self.read_error = str(error)
 

@@ -3,7 +3,7 @@
 Their text is raw: it may hold secrets and terminal escapes, and is cleaned only on its way into a handoff.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_origin
 
 GUARD_PREFIX = "[tideover"
 WRAP_UP_MARKER = "[tideover wrap-up]"
@@ -134,3 +134,21 @@ class Unreadable(NamedTuple):
 Call = Edit | Command | ToolCall
 Words = Prompt | Queued | Answer | Assignment | Injected | Said | Summary
 Event = Place | Words | Task | Plan | Call | Result | Worker | Trouble | Unreadable
+
+_TEXT_FIELDS = {
+    kind: [
+        place for place, hint in enumerate(kind.__annotations__.values()) if hint is str or get_origin(hint) is Literal
+    ]
+    for kind in Event.__args__
+}
+
+
+def is_sound(event: Event) -> bool:
+    """Readers pass on what a record holds, and in a damaged one that can be anything."""
+    fields: tuple[object, ...] = event
+    for place in _TEXT_FIELDS[type(event)]:
+        if type(fields[place]) is not str:
+            return False
+    if type(event) is Edit:
+        return all(type(path) is str for path in event.paths)
+    return type(event) is not Plan or all(map(is_sound, event.tasks))

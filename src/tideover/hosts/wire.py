@@ -9,6 +9,7 @@ from tideover.quota.readings import WEEK, Reading
 Env = Mapping[str, str]
 
 HOOK_TIMEOUT = WEEK + 3600  # what installers give to hooks that may hold
+MOST_TOKENS = 20_000_000
 Kind = Literal[
     "start",  # a session opens
     "prompt",  # a prompt is about to be sent
@@ -122,6 +123,11 @@ class Response(NamedTuple):
     at: float
     cache_life: float
     calls: tuple[str, ...] = ()
+
+    def is_sound(self) -> bool:
+        """A damaged record can hold anything, and one absurd count would pause the account."""
+        counts = all(type(count) is int and 0 <= count < MOST_TOKENS for count in self.tokens)
+        return counts and type(self.id) is type(self.model) is str
 
 
 class Progress(NamedTuple):

@@ -6,7 +6,7 @@ from tideover.hosts import tail
 from tideover.hosts.codex import turns
 from tideover.hosts.wire import Progress, Response
 from tideover.quota.cost import Tokens
-from tideover.quota.readings import DAY, HOUR, WEEK, Reading
+from tideover.quota.readings import DAY, HOUR, LONGEST_WINDOW, WEEK, Reading
 
 MAIN_LIMIT = "codex"
 NAMES = {5 * HOUR: "five_hour", DAY: "one_day", WEEK: "seven_day", 30 * DAY: "thirty_day"}
@@ -98,7 +98,7 @@ def _readings(rows: list[tuple[Any, Any, Any]], limit: Any, title: Any, at: floa
     model = "" if limit in (None, "", MAIN_LIMIT) else str(title or limit).lower()
     readings = []
     for used, minutes, reset in rows:
-        if isinstance(used, int | float) and isinstance(minutes, int | float) and minutes > 0:
+        if isinstance(used, int | float) and isinstance(minutes, int | float) and 0 < minutes < LONGEST_WINDOW / 60:
             length = next((known for known in NAMES if abs(known - minutes * 60) < known / 20), minutes * 60)
             name = NAMES.get(int(length), f"{minutes:g}_minute") + (f"_{limit}" if model else "")
             readings.append(Reading(name, float(used), tail.epoch(reset), length, at, source, model))

@@ -22,13 +22,13 @@ def context_window(model: str) -> int:
 
 def progress(transcript: str, offset: int) -> Progress:
     lines, offset = tail.new_lines(transcript, offset)
-    responses = {response.id: response for response in _responses(lines)}
+    responses = {response.id: response for response in _responses(lines) if response.is_sound()}
     return Progress(offset, tuple(responses.values()), turn=_last_word(lines))
 
 
 def is_past(transcript: str, threshold: float) -> bool:
     """Whether the last request filled this much of the context window."""
-    last = next(_responses(tail.new_lines(transcript, -1)[0][::-1]), None)
+    last = next(filter(Response.is_sound, _responses(tail.new_lines(transcript, -1)[0][::-1])), None)
     return last is not None and last.tokens.context >= threshold * context_window(last.model)
 
 
