@@ -1,6 +1,7 @@
 """What the benchmarks of hooks and commands share: a scratch home with a past, and the empty Node start."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from tideover.store import history
 from tideover.store.database import transaction
 from tideover.store.records import Session
 
-NODE = ("node", "-e", "")
+NODE = (shutil.which("node"), "-e", "")
 TIDEOVER = os.path.join(os.path.dirname(sys.executable), "tideover")
 USUAL_SESSIONS_A_DAY = 10
 
@@ -25,8 +26,11 @@ def seconds(action):
 
 
 def beside_node(timed, rounds):
-    """The medians of `timed()`, which returns seconds, and of an empty Node start, taken in turns."""
-    pairs = [(timed(), seconds(lambda: subprocess.run(NODE, check=True))) for _ in range(rounds)]
+    """The medians of `timed()`, which returns seconds, and of an empty Node start, taken in turns.
+
+    Node gets no environment, as a variable such as NODE_EXTRA_CA_CERTS can double its start.
+    """
+    pairs = [(timed(), seconds(lambda: subprocess.run(NODE, env={}, check=True))) for _ in range(rounds)]
     return map(statistics.median, zip(*pairs, strict=True))
 
 
