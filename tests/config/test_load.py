@@ -159,3 +159,8 @@ def test_without_a_file_nothing_dear_is_imported(tmp_path):
     )
     imported = subprocess.check_output([sys.executable, "-I", "-c", script], cwd=tmp_path, text=True).split()
     assert not {"tomllib", "pathlib", "dataclasses", "click"} & set(imported)
+
+
+def test_a_key_is_the_same_in_any_letter_case(load):
+    loaded = load("Priority = 'Low'\n[Thresholds.Five_Hour]\nPAUSE = 90")
+    assert loaded == (Settings(priority="low", thresholds_five_hour_pause=90), ())

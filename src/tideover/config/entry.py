@@ -12,7 +12,7 @@ class Entry(NamedTuple):
 
 def flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[Entry]:
     for name, value in table.items():
-        key = prefix + name
+        key = prefix + name.lower()
         if isinstance(value, dict):
             yield from flatten(value, f"{key}.")
         else:
