@@ -28,6 +28,11 @@ def test_consent(prompt):
         "should I force-continue?",
         "force-continue if you must",
         "edit docs/force-continue.md",
+        "Add a force-continue to the deploy script",
+        "implement force-continue button",
+        "write tests for force-continue",
+        "force-continue is broken in our CLI",
+        "加一个强制继续按钮",
     ],
 )
 def test_no_consent(prompt):

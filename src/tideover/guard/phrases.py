@@ -11,14 +11,18 @@ DOUBT = (
     r"\b(?:no|not|never|nor|neither|without|avoid|stop|cannot|dont|unless|if|instead|rather|what|why|how)\b"
     r"|n['’]t\b|[不别勿没禁]|无需|如果|什么|[?？]"  # noqa: RUF001
 )
+# A phrase that is only the name of something, as in "add a force-continue flag".
+NAMED = "an?|the|called|named|about|for|of"
+THING = r"=|(?:flag|option|button|command|feature|phrase|label|is|was|does|means)\b|按钮|功能|选项|参数|命令|的"
 
 
 def asks_to_skip(prompt: str) -> bool:
-    """Consent may cost money, so a phrase that is quoted, negated, conditional or asked about is none."""
+    """Consent may cost money, so a phrase that is quoted, negated, conditional or talked about is none."""
     text = prompt.lower()
     if not any(phrase in text for phrase in SKIP_PHRASES):
         return False
     phrase = rf"(?<![a-z0-9_/.-])(?:{'|'.join(SKIP_PHRASES)})(?![a-z0-9_/-]|\.\w)"
+    text = re.sub(rf"\b(?:{NAMED}) +{phrase}|{phrase}(?= *(?:{THING}))", " ", text)
     sentences = [s for s in re.findall(SENTENCE, re.sub(QUOTED, " ", text)) if re.search(phrase, s)]
     return bool(sentences) and not any(re.search(DOUBT, sentence) for sentence in sentences)
 
