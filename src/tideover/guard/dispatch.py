@@ -38,14 +38,25 @@ def _answer(call: Call) -> Reply:
 def _request(call: Call) -> Reply:
     event = call.event
     if event.kind == "compact" and not event.agent:
-        from tideover.guard import handoffs
-
-        handoffs.save_or_log(call, "saved this before the context was compacted.")
+        return _compaction(call)
     reply = Hold(call).run()
     if event.kind == "prompt" and not reply.stop and phrases.asks_to_continue(event.text):
         from tideover.guard import handoffs
 
         return handoffs.pick_up(call, reply)
+    return reply
+
+
+def _compaction(call: Call) -> Reply:
+    from tideover.guard import handoffs
+
+    with visiting(call) as visit:
+        before = visit.session.state, visit.session.unfinished, visit.main.active
+    handoffs.save_or_log(call, "saved this before the context was compacted.")
+    reply = Hold(call).run()
+    if not (call.event.automatic or reply.stop):  # a person's comes between turns, so no turn's end will follow
+        with visiting(call) as visit:
+            visit.session.state, visit.session.unfinished, visit.main.active = before
     return reply
 
 

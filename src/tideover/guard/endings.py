@@ -52,6 +52,12 @@ def turn_ended(visit: Visit) -> Reply:
         session.scheduled = [prompt[: prompts.SCHEDULED_OPENING] for prompt in visit.event.scheduled]
     unsaid, session.foretold = asides.last_words(visit), 0
     stop.lapse(visit)
+    if session.reprieved and not session.stop_reason:  # it ended its turn only because we asked it to
+        verdict = gate.next_verdict(visit)
+        if not (visit.guarded and verdict.kind == "pause" and verdict.reading):
+            return Reply(context=stop.aftermath(visit))
+        session.reprieved = False
+        stop.is_coming(visit, verdict.reading)
     if session.stop_reason:
         return stop.now(visit)
     context.watch(visit)
@@ -63,7 +69,8 @@ def turn_ended(visit: Visit) -> Reply:
     if session.context_stage == "saved" and gate.fits(visit) and (request := context.wrap_up(visit)):
         return Reply(context=request)
     if not visit.subagents():
-        session.state, session.unfinished = "idle", False
+        # One reply to a question, while the limit still stands, does not finish a stopped job.
+        session.state, session.unfinished = "idle", session.unfinished and stop.still_binds(visit)
         revival.finished(visit)
     return Reply(notice=unsaid)
 

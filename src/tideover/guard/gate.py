@@ -198,6 +198,7 @@ def _go(visit: Visit, request: Request) -> Reply:
         brief = event.kind == "launch" or (event.call and visit.agent.calls)
         visit.budget.seat(request, event.pid, visit.now, BRIEF_SEAT if brief else SEAT_TIMEOUT)
     revival.going_on(visit)
+    session.cut_short = session.cut_short and event.kind != "step"
     session.state, visit.agent.admitted = "working", event.asks_again
     prompts.stop_waiting(visit)
     sensing.probe_routinely(visit)

@@ -21,9 +21,10 @@ def review(visit: Visit) -> bool:
     upcoming = [_next_spend(visit, agent, expires) for agent in working or [visit.main]]
     upcoming += [seat.spend for key, seat in budget.seats.items() if key not in visit.agents]
     line = min(settings.thresholds_five_hour_pause, settings.thresholds_seven_day_pause)
-    if _needs_python(visit):
+    # Its file may also date from before a change of account, or from before it was known to be metered.
+    if _needs_python(visit) or not has_room(budget, upcoming, line, visit.now):
         _revoke(visit, session.id, working)
-    elif has_room(budget, upcoming, line, visit.now):
+    else:
         budget.leases[session.id] = Lease(expires, line, session.pid)
         signals.grant_lease(visit.paths, session.id, expires)
     for holder, lease in list(budget.leases.items()):

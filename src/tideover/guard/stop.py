@@ -4,10 +4,10 @@ import os
 
 from tideover import wording
 from tideover.config.settings import Settings
-from tideover.guard import prompts, relaying
+from tideover.guard import prompts, relaying, sensing
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
-from tideover.quota.readings import HOUR, LONGEST_WINDOW, Reading
+from tideover.quota.readings import HOUR, LONGEST_WINDOW, SAME_RESET, Reading
 
 
 def reason(visit: Visit, reading: Reading) -> str:
@@ -22,18 +22,40 @@ def is_coming(visit: Visit, reading: Reading) -> None:
     if not session.stop_reason:
         session.stop_reason = _explain(visit, reading)
         session.stop_window, session.resets_at = reading.name, reading.resets_at
+        session.stop_account, session.stop_used = visit.account.id, reading.used
 
 
 def lapse(visit: Visit) -> None:
-    """A stop ends when the guard is lifted or, if resuming is allowed at all, when its window has reset."""
+    """A stop ends when the guard is lifted or, if resuming is allowed at all, when its window is out of the way."""
     session = visit.session
     if not session.stop_reason:
         return
-    if not visit.guarded:
-        session.stop_reason = ""
-    elif visit.now >= session.resets_at and not resuming_forbidden(visit):
-        session.stop_reason = ""
+    if visit.guarded:
+        if resuming_forbidden(visit):
+            return
+        moved = bool(session.stop_window) and session.stop_account not in ("", visit.account.id)
+        if not (visit.now >= session.resets_at or moved or was_reset_early(visit)):
+            sensing.probe_if_due(visit, sensing.PROBE_WHILE_HELD)  # no response will bring a reading
+            return
         session.chain, session.chained_at = session.chain + 1, session.resets_at
+    session.stop_reason = ""
+    session.reprieved = session.state != "stopped" and session.wrapped_up_for == session.resets_at
+
+
+def was_reset_early(visit: Visit) -> bool:
+    """Whether the provider has withdrawn the window that stopped the session, or dropped its meter."""
+    session = visit.session
+    meter = visit.budget.meters.get(session.stop_window)
+    if meter is None or visit.allowance:  # our own count was low before a refusal too
+        return False
+    if meter.reading.expired(visit.now):
+        return meter.reading.resets_at < session.resets_at - SAME_RESET
+    return meter.reading.used < session.stop_used / 2
+
+
+def still_binds(visit: Visit) -> bool:
+    session = visit.session
+    return session.cut_short and visit.guarded and visit.now < session.resets_at and not was_reset_early(visit)
 
 
 def now(visit: Visit, reading: Reading | None = None) -> Reply:
@@ -47,7 +69,7 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
         if session.stop_reason and not event.can_stop:  # its parent may never ask again
             relaying.start_if_wanted(visit)
     else:
-        session.state = "stopped"
+        session.state, session.cut_short = "stopped", True
         session.stop_reason = why
         if resuming_forbidden(visit):
             session.revival = ""
@@ -122,10 +144,12 @@ def aftermath(visit: Visit) -> str:
         )
     if session.stop_reason:  # the handoff still needs both lists
         return "".join(notes)
+    if session.reprieved:
+        notes.append("[tideover] The stop is called off, so do not wrap up. Carry on with the work.")
     if session.waiting_prompts and prompts.from_owner(visit) and visit.main.key not in visit.budget.waiters:
         notes += ["[tideover] These messages arrived while the session was stopped:", *session.waiting_prompts]
         session.waiting_prompts = ()
-    session.stopped_agents = ()
+    session.stopped_agents, session.reprieved = (), False
     return "\n\n".join(notes)
 
 

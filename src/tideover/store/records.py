@@ -58,8 +58,12 @@ class Session(Record):
     chained_at: float = 0  # the reset that the chain last counted
     stop_reason: str = ""  # set from the moment that a stop is coming
     stop_window: str = ""
+    stop_account: str = ""
+    stop_used: float = 0  # the window's reading at the stop, which an early reset undercuts
     resets_at: float = 0
     wrapped_up_for: float = 0  # the reset of the window for which a wrap-up was asked
+    reprieved: bool = False  # it was asked to wrap up for a stop that has lapsed, and has yet to be told
+    cut_short: bool = False  # a stop ended its work, and it has not taken a step since
     stopped_agents: Sequence[str] = ()
     waiting_prompts: Sequence[str] = ()  # held, or turned away by a stop, and so not in the transcript
     context_stage: Literal["", "saved", "asked", "done"] = ""

@@ -1,0 +1,105 @@
+"""When a stop is over, and what it leaves behind."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.guard.test_hold import HEADLESS, sign_in
+from tests.guard.virtual import T
+from tideover.cli._overview import overview
+from tideover.handoff.events import WRAP_UP_MARKER
+from tideover.hosts.claude import client
+from tideover.hosts.client import Usage
+from tideover.quota.readings import DAY, HOUR, WEEK, Reading
+
+WEEKLY = {"resets_at": T + 3 * DAY, "window": "seven_day"}
+TASK_ENDED = "<task-notification>done</task-notification>"
+
+
+def standing(machine):
+    [session] = overview(machine.paths, machine.clock.now)["sessions"]
+    return session["state"], session["unfinished"]
+
+
+def until_asked_to_wrap_up(session):
+    session.push(96, **WEEKLY)
+    assert any(WRAP_UP_MARKER in session.work(97, **WEEKLY).context for _ in range(3))
+
+
+@pytest.mark.parametrize(("name", "length"), [("seven_day", WEEK), ("five_hour", 5 * HOUR)], ids=["new", "withdrawn"])
+def test_an_early_reset_ends_it(machine, clock, session, monkeypatch, name, length):
+    def probe(env):
+        return Usage((Reading(name, 0, clock.now + length, length, clock.now, "probe", polled=True),))
+
+    assert session.work(99, **WEEKLY).stop
+    monkeypatch.setattr(client, "probe", probe)
+    machine.runs_probes = True
+    clock.jump(600)
+
+    assert session.prompt(TASK_ENDED).stop  # and asks for a reading
+    assert not session.prompt(TASK_ENDED).stop
+
+
+def test_a_reading_that_changes_little_does_not_end_it(clock, session):
+    assert session.work(99, **WEEKLY).stop
+    clock.jump(600)
+    session.push(90, **WEEKLY)
+
+    assert session.prompt(TASK_ENDED).stop
+
+
+def test_a_change_of_account_ends_it(home, machine):
+    sign_in(home, "first")
+    session = machine.session()
+    assert session.work(99, **WEEKLY).stop
+
+    sign_in(home, "second")
+
+    assert not session.prompt(TASK_ENDED).stop
+
+
+@pytest.mark.parametrize("event", ["Stop", "PostToolBatch"])
+def test_an_agent_that_wraps_up_for_a_stop_that_lapses_is_told_once_to_carry_on(machine, event):
+    session = machine.session(**HEADLESS)
+    session.prompt()
+    until_asked_to_wrap_up(session)
+
+    machine.session("b").prompt("force-continue")
+    answer = session.fire(event)
+
+    assert "Carry on" in answer.stop + answer.context  # at a turn's end, the reason that it may not end
+    assert not session.fire("Stop").stop
+
+
+def test_one_reply_does_not_finish_a_stopped_job(machine, clock, session):
+    assert session.work(99, **WEEKLY).stop
+
+    assert not session.prompt("What is left to do?").stop
+    session.fire("Stop")
+    assert standing(machine) == ("idle", True)
+
+    clock.jump(3 * DAY)
+    session.prompt("Go on.")
+    session.fire("Stop")
+    assert standing(machine) == ("idle", False)
+
+
+@pytest.mark.parametrize(("trigger", "expected"), [("manual", ("idle", False)), ("auto", ("working", True))])
+def test_a_persons_compaction_is_no_new_job(machine, session, trigger, expected):
+    session.fire("Stop")
+
+    session.fire("PreCompact", trigger=trigger)
+
+    assert standing(machine) == expected
+
+
+def test_no_lease_outlives_the_news_that_a_session_draws_on_the_subscription(machine):
+    session = machine.session(ANTHROPIC_API_KEY="declined in the client")
+    machine.configure("thresholds.five_hour.warn = []")  # a warning that is due revokes it too
+    session.prompt()
+    lease = Path(machine.paths.run, "a.lease")
+    assert lease.exists()
+
+    session.push(97)
+
+    assert not lease.exists()
