@@ -1,7 +1,9 @@
 """The command line. Each command is the attribute `command` of the module that bears its name."""
 
 import importlib
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -69,6 +71,9 @@ def tideover() -> None:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr) if sys.platform == "win32" else ():
+        if isinstance(stream, io.TextIOWrapper):  # a pipe has the ANSI code page there, which lacks most letters
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         os.getcwd()
     except FileNotFoundError:  # the folder was deleted under the shell, and most commands do not need it

@@ -231,10 +231,10 @@ def leave_if_turn_is_gone(visit: Visit) -> None:
 
 def sleep(call: Call, until: float, wakes: int, *, even_if_off: bool = False) -> bool:
     """Sleep in short steps against the wall clock, which a suspend does not stop. False if the guard is off."""
-    started, parent, client = time.time(), os.getppid(), call.event.pid
+    started, client = time.time(), call.event.pid
     birth = processes.birth(client) if client else ""
     while even_if_off or not os.path.exists(call.paths.off_switch):
-        if os.getppid() != parent or (client and (not birth or processes.birth(client) != birth)):
+        if processes.is_orphan() or (client and (not birth or processes.birth(client) != birth)):
             sys.exit(0)  # a killed client sends no signal
         if call.event.cancelled and call.event.cancelled():
             raise Cancelled
