@@ -5,10 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.platforms import wine
+from tests.platforms.system import WINE
+
 AMBIENT_PREFIXES = ("XDG_", "CLAUDE", "ANTHROPIC_", "CODEX", "TIDEOVER", "BUDGET_", "DBUS_")
 AMBIENT_PREFIXES += ("GEMINI_", "COPILOT_", "ANTIGRAVITY_", "CURSOR_")
 AMBIENT_NAMES = ("CI", "AI_AGENT", "DISPLAY", "WAYLAND_DISPLAY")
-SYSTEM_COMMANDS = ("notify-send", "osascript", "systemctl", "launchctl")
+SYSTEM_COMMANDS = ("notify-send", "osascript", "systemctl", "launchctl", "schtasks")
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +21,7 @@ def dead_ends(tmp_path_factory: pytest.TempPathFactory) -> Path:
     for name in SYSTEM_COMMANDS:
         (folder / name).write_text("#!/bin/sh\necho not in a test >&2\nexit 1\n")
         (folder / name).chmod(0o755)
+        (folder / f"{name}.cmd").write_text("@echo not in a test >&2\n@exit 1\n")
     return folder
 
 
@@ -33,4 +37,6 @@ def home(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPat
     # On Windows platformdirs asks the system and not the environment, unless it is given these.
     monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", str(scratch / "AppData" / "Roaming"))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(scratch / "AppData" / "Local"))
+    if WINE:
+        wine.fill_gaps(monkeypatch, dead_ends)
     return scratch

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.handoff.transcript import Transcript
+from tests.platforms.system import WINE
 
 
 @pytest.fixture
@@ -22,6 +23,8 @@ def session(tmp_path: Path, project: Path) -> Transcript:
 @pytest.fixture
 def git(project: Path, monkeypatch: pytest.MonkeyPatch) -> Callable[..., str]:
     """Makes the project a repository whose only commit, of `old.py` and `app.py`, is from long ago."""
+    if WINE:
+        pytest.skip("there is no git")
 
     def run(*arguments: str) -> str:
         identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]

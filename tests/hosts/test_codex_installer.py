@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from tests.platforms.system import posix_only
 from tideover.errors import UserError
 from tideover.hosts.codex import checks, installer
 from tideover.hosts.installer import Options
@@ -55,6 +56,7 @@ def test_our_entries_go_last(settings, paths):
     assert json.loads(settings.read_text())["hooks"]["Stop"][:-1] == [THEIRS]
 
 
+@posix_only
 def test_an_entry_whose_script_is_gone_blocks_nothing(settings, paths):
     installer.plan_install(settings, paths, Options(), {}).apply()
     (settings.parent / "tideover/hook.sh").unlink()
@@ -71,6 +73,7 @@ def test_a_broken_config_is_named_and_left_alone(settings, paths):
         installer.plan_install(settings, paths, Options(mcp=True), {})
 
 
+@posix_only
 def test_a_client_that_cannot_be_held_is_refused_with_the_version_needed(tmp_path, settings, paths):
     old = tmp_path / "codex"
     old.write_text("#!/bin/sh\necho codex-cli 0.163.0\n")
