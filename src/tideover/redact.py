@@ -19,8 +19,14 @@ _TOKENS = (
     r"(?:bot)?\d{8,10}:AA[\w-]{30,}",  # Telegram
     r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",  # JSON web tokens
 )
-_NAME = r"(?:secret|token|pass(?:word|wd|phrase)|credentials?|(?:api|access|account|private|secret)[_ -]?key)"
-_SHORT_NAME = r"(?:[_.-](?:key|pass|pwd|pat|auth)|(?<![a-z])pass(?==)|(?<=;)pwd)"
+_KEY = r"(?:api|access|account|private|secret|master|encryption|signing|licen[cs]e)[_ -]?keys?"
+_NAME = rf"(?:secrets?|token|pass(?:words?|wd|phrase)|credentials?|{_KEY})"
+_SHORT_NAME = (
+    r"(?:[_.-](?:key(?:-data)?|pass|pwd?|pat|auth)|(?<![a-z])pass(?==)|(?-i:(?<=[a-z])P(?:ass|wd))"
+    r"|(?<![a-z])pwd?(?![:=] ?[/~])|(?<=\")auth(?=\": ?\"[\w+/=]{16}))"
+)
+# Between a name and its value: the end of a string, a subscript or Markdown's emphasis, and then a sign.
+_IS = r"""(?:_\w{1,20})?\\?["'`]?\]?\*{0,2}[ \t]{0,9}(?::=|=>|=(?!=)|:(?!:)|\uff1a)(?:\*\*(?= ))?[ \t]*"""
 _VALUE = r"""(?P<secret>\\?"[^"\n]+"|'[^'\n]+'|["']?[^\s"']+)"""
 _RANDOM = r"(?P<secret>(?=[^\s\d]{0,40}\d)[^\s\"'`]{6,})"
 
@@ -37,13 +43,18 @@ _PATTERNS = tuple(
         r"(?i)authorization\\?[\"']?[ \t]?[:=][ \t]*\\?[\"']?(?:\w{3,10} )?(?P<secret>[^\s\"']{6,})",
         r"(?i)bearer (?P<secret>(?=[a-z]{0,40}[\d_])[\w.~+/=-]{8,}|[\w.~+/=-]{20,})",
         r"(?i)cookie: ?(?P<secret>[^\s=]{1,100}=[^\n\"']+)",
-        rf"(?i)(?:{_NAME}|{_SHORT_NAME})(?:_\w{{1,20}})?\\?[\"']?[ \t]{{0,9}}(?::=|=>|=(?!=)|:(?!:))[ \t]*{_VALUE}",
+        rf"(?i)(?:{_NAME}|{_SHORT_NAME}){_IS}{_VALUE}",
+        r"(?:密码|密碼|密钥|秘钥|口令|令牌|パスワード|トークン) ?[:=\uff1a是为は][ :\uff1a]{0,2}(?P<secret>[!-~]{4,})",
+        rf"(?i)<[\w.-]{{0,30}}{_NAME}>(?P<secret>[^<\n]{{1,300}})(?=</)",
+        rf"_(?=[A-Z])(?i:{_NAME})(?:[\"']?,?\s{{1,40}}\"?value\"?: ?|[\"'], ?(?=[\"'](?![A-Z_]+[\"']))){_VALUE}",
         rf"(?i)(?:--(?:\w{{1,20}}-){{0,3}}{_NAME}|\w_{_NAME}(?= \S{{20}})|identified by|with password) +(?!-){_VALUE}",
         rf"(?i)\b(?:{_NAME}|key) (?:for \S{{1,40}} )?(?:is |was |to )?[\"'`]?{_RANDOM}",
         rf"(?:curl\b[^\n]{{0,300}}? (?:-u|--user)[ =]?[\"']?[^\s:]{{0,100}}:|sshpass -p ?){_VALUE}",
         rf"(?:mysql|mariadb)\w{{0,9}} [^\n]{{0,200}}?(?<= )-p{_VALUE}",
         rf"(?:login|mongo\w{{0,9}})\b[^\n]{{0,200}}? -p {_VALUE}",
-        rf"redis-cli\b[^\n]{{0,200}}? -a {_VALUE}",
+        rf"(?:redis-cli\b[^\n]{{0,200}}? -a|sqlcmd\b[^\n]{{0,200}}? -P|htpasswd -\w{{0,4}}b\w{{0,4}} \S+ \S+) {_VALUE}",
+        rf"(?:secret set\b[^\n]{{0,200}}? (?:-b|--body)[ =]|-pass(?:in|out|word)? pass:){_VALUE}",
+        rf"echo (?:-n )?{_VALUE}(?= ?\| ?(?:sudo -S|[^|\n]{{0,200}}(?:--password-stdin|--with-token|secret set)))",
     )
 )
 # A reference to a secret is none, and a successor needs it.

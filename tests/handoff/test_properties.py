@@ -61,6 +61,24 @@ SHAPES = [f"{prefix}%s" for prefix in PREFIXES] + [
     "deploy --api-key %s",
     "docker login -u me -p %s",
     "aws configure set aws_secret_access_key %s",
+    "**Password:** %s",
+    "**API key**: `%s`",
+    "密码\uff1a%s",
+    "数据库密码是 %s",
+    "os.environ['API_KEY'] = '%s'",
+    "setenv('DB_PASSWORD', '%s')",
+    "- name: DB_PASSWORD\n  value: %s",
+    "<password>%s</password>",
+    "encryptionKey = '%s'",
+    "dbPass: '%s'",
+    "export DB_PW=%s",
+    "API_KEYS=%s",
+    '{"auth": "%s"}',
+    "client-key-data: %s",
+    "gh secret set DEPLOY --body %s",
+    "openssl rsa -passin pass:%s",
+    "sqlcmd -U sa -P %s",
+    "htpasswd -cb users bob %s",
     "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----",
 ]
 
@@ -113,6 +131,13 @@ def test_no_part_of_a_planted_secret_survives_wherever_the_cut_falls(shape, seed
     assert not any(secret[start : start + 8] in handoff for start in range(33))
 
 
+@pytest.mark.parametrize("reader", ["docker login --password-stdin && docker push shop", "sudo -S make test"])
+def test_a_secret_that_is_piped_to_a_command_goes(reader):
+    handoff = compose([ev.Command("1", f"echo MADEUP | {reader}"), ev.Result("1", "ok")], SITUATION)
+    assert f"echo [redacted] | {reader}" in handoff
+    assert "MADEUP" not in handoff
+
+
 def test_an_escape_does_not_hide_a_secret():
     assert "MADEUP" not in everywhere("ghp_\x1b[1m" + "MADEUP" * 6) + everywhere("\x1bghp_" + "MADEUP" * 6)
 
@@ -124,6 +149,10 @@ def test_an_escape_does_not_hide_a_secret():
         "claude --resume 5b1c7e52-0d3a-4c8e-9f11-2a6d4e7b9c01",
         "GH_TOKEN=$GH_TOKEN gh pr list",
         "max_tokens=4096",
+        "PWD=/srv/shop make",
+        'unset = ["GH_TOKEN", "NPM_TOKEN"]',
+        '{"auth": "basic"}',
+        "echo $TOKEN | docker login --password-stdin",
         "The token is refreshed by the password manager",
         "tests/test_token.py::test_password - assert token == 3",
         "http://localhost:8099/users/@me",
