@@ -103,3 +103,14 @@ def test_no_lease_outlives_the_news_that_a_session_draws_on_the_subscription(mac
     session.push(97)
 
     assert not lease.exists()
+
+
+@pytest.mark.parametrize(("words", "ending"), [(2000, "Never touch prod."), (30_000, "too long to keep]")])
+def test_a_prompt_that_it_turns_away_reaches_the_model_whole_or_says_so(machine, clock, words, ending):
+    session = machine.session(**HEADLESS)
+    session.push(99, **WEEKLY)
+    assert session.prompt("word " * words + "Never touch prod.").stop
+
+    clock.jump(3 * DAY)
+
+    assert session.prompt("Go on.").context.endswith(ending)

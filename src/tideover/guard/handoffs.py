@@ -7,6 +7,7 @@ from tideover.config.settings import Settings
 from tideover.guard import sensing
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.handoff import layout, location, repository, storage
+from tideover.handoff.events import Prompt
 from tideover.handoff.situation import Situation
 from tideover.hosts.wire import Reply
 from tideover.paths import Paths
@@ -40,9 +41,12 @@ def save(paths: Paths, session_id: str, settings: Settings, why: str = "") -> st
         assert session
         session.handoff_reason = session.stop_reason or why or session.handoff_reason
         store.save_session(session)
+        has_begun = store.agent(session_id, "").answers or Path(session.transcript).is_file()
     reason = f"tideover {session.handoff_reason or 'saved this on request.'}"
     events = hosts.reader_of(session.host).read(session.transcript)
     known = situation(session.host, session, reason, settings)
+    if session.waiting_prompts and not has_begun:  # its first prompt is the whole job
+        events, known = map(Prompt, session.waiting_prompts), known._replace(waiting_prompts=())
     path = storage.save(paths.handoffs, session.host, known, events, settings.handoff_copy_to)
     snapshot = repository.snapshot(session.project)
     with transaction(paths) as store:

@@ -5,7 +5,7 @@ from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 
 SCHEDULED_OPENING = 200
-LONGEST_KEPT = 2000
+LONGEST_KEPT = 50_000
 MOST_KEPT = 12
 
 
@@ -40,11 +40,19 @@ def submitted(visit: Visit) -> Reply:
 
 def keep_waiting(visit: Visit) -> None:
     """A prompt that has not gone is in no transcript, so the handoff would miss it."""
-    text, session = visit.event.text[:LONGEST_KEPT], visit.session
+    text, session = _kept(visit.event.text), visit.session
     if visit.event.kind == "prompt" and text not in session.waiting_prompts:
         session.waiting_prompts = [*session.waiting_prompts, text][-MOST_KEPT:]
 
 
 def stop_waiting(visit: Visit) -> None:
-    text, session = visit.event.text[:LONGEST_KEPT], visit.session
+    text, session = _kept(visit.event.text), visit.session
     session.waiting_prompts = [prompt for prompt in session.waiting_prompts if prompt != text]
+
+
+def _kept(text: str) -> str:
+    """A cut falls between words, since half of a secret is not recognised as one."""
+    end = text.find(" ", LONGEST_KEPT, 2 * LONGEST_KEPT)
+    if end < 0 and len(text) <= 2 * LONGEST_KEPT:
+        return text
+    return f"{text[: max(end, LONGEST_KEPT)]} [the rest of this prompt was too long to keep]"
