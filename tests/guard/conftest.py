@@ -1,4 +1,5 @@
 import signal
+import subprocess
 import time
 from types import SimpleNamespace
 
@@ -13,10 +14,9 @@ from tideover.paths import Paths
 @pytest.fixture
 def clock(monkeypatch):
     clock = Clock()
+    monkeypatch.setattr(subprocess, "time", SimpleNamespace(sleep=time.sleep))  # waiting for git takes no virtual time
     monkeypatch.setattr(time, "time", lambda: clock.now)
-    monkeypatch.setattr(
-        hold, "time", SimpleNamespace(time=time.time, sleep=clock.sleep)
-    )  # git is waited for in earnest
+    monkeypatch.setattr(time, "sleep", clock.sleep)
     return clock
 
 
