@@ -120,6 +120,19 @@ def test_a_points_cost_is_learned_despite_another_machines_spending():
     assert budget.meters["five_hour"].cost([Spend("opus", POINT)]) == pytest.approx(1, abs=0.35)
 
 
+@pytest.mark.parametrize("lag", [0, 1])
+def test_the_price_and_the_lag_are_right_whether_or_not_readings_lag(lag):
+    budget = Budget()
+    budget.observe(reading(50, polled=True), 1e-4, T)
+    for step in range(1, 6):
+        budget.seat(request(), 0, T + step)
+        budget.observe(reading(50 + step - lag, T + step + 0.6), 1e-4, T + step + 0.6)
+        budget.answered("a", Spend("opus", POINT), T + step + 0.5)
+
+    meter = budget.meters["five_hour"]
+    assert (meter.cost([Spend("opus", POINT)]), meter.lag()) == pytest.approx((1, lag), abs=0.1)
+
+
 def test_a_wide_fan_out_gets_no_lease():
     assert [has_room(budget_at(40), [Spend("opus", POINT)] * agents, 98, T) for agents in (2, 30)] == [True, False]
 

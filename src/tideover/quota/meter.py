@@ -13,7 +13,7 @@ from tideover.quota.readings import OVERTAKEN_WITHIN, Reading, same_window
 WINDOWS_PER_WEEK = 7  # the fewest full short windows that any plan's week is known to hold
 LONGEST_LESSON = 900  # between readings further apart than this, other machines may have spent anything
 MOST_PENDING = 40
-DEAREST_SURPRISE = 3  # a rise of more than this many times what we expected is someone else's spending
+DEAREST_SURPRISE = 2  # a rise of more than this many times what we expected is someone else's spending
 
 
 class Spend(NamedTuple):
@@ -35,6 +35,7 @@ class Meter:
         self.rates: dict[str, Rate] = {}
         self.pending: list[Booking] = []  # not yet known to be in the reading
         self.unexplained = 0.0  # the reading's rise since spends were last known to be in it
+        self.last_rise = 0.0
         self.baseline = reading.at  # what a reading this old contains teaches nothing, for want of one before it
         self.settled = reading.used  # the meter before any request still in flight was sent
         self.settling = (reading.used, reading.at)
@@ -82,9 +83,10 @@ class Meter:
             self.reading = reading._replace(at=last.at)
             return
         if continues and 0 <= reading.at - last.at <= LONGEST_LESSON:
-            self.unexplained += reading.used - last.used
+            self.last_rise = reading.used - last.used
+            self.unexplained += self.last_rise
         else:
-            self.baseline, self.unexplained = reading.at, 0
+            self.baseline, self.unexplained, self.last_rise = reading.at, 0, 0
             self.pending = [booking for booking in self.pending if last.at < booking.at <= now]
         if not continues:
             self.settled, self.settling = 0, (reading.used, now)
@@ -102,14 +104,16 @@ class Meter:
         as_of = reading.at if reading.polled else max(heard, default=0)
         confirmed = [booking.spend for booking in self.pending if booking.at <= as_of]
         self.pending = [booking for booking in self.pending if booking.at > as_of]
+        # A rise that came before its spends were confirmed shows that readings do not lag, so the last is for the rest.
+        carried = self.last_rise if self.unexplained > self.last_rise and not reading.polled else 0
         if confirmed and reading.at > self.baseline:
-            self._learn(confirmed)
+            self._learn(confirmed, self.unexplained - carried)
         if confirmed or reading.polled:
-            self.unexplained = 0
+            self.unexplained = carried
 
-    def _learn(self, spends: list[Spend]) -> None:
+    def _learn(self, spends: list[Spend], rise: float) -> None:
         expected = self.cost(spends)
-        rise = min(self.unexplained, 1 + DEAREST_SURPRISE * expected)
+        rise = min(rise, 1 + DEAREST_SURPRISE * expected)
         by_model = {spend.model: [other for other in spends if other.model == spend.model] for spend in spends}
         shares = {model: self.cost(own) / expected if expected else 0 for model, own in by_model.items()}
         for model, own in by_model.items():

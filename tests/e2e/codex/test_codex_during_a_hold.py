@@ -3,7 +3,7 @@
 import re
 import time
 
-from tests.e2e import promises
+from tests.e2e import promises, waiting
 from tests.rig import steps
 from tests.rig.claude.script import Script
 from tests.rig.quota import HOUR
@@ -53,7 +53,7 @@ def test_a_holder_leaves_when_its_daemon_is_killed(sandbox, codex, guard):
     codex.quota.five_hour.set(used=95, resets_in=HOUR)
     codex.tui_on_the_daemon(Script(steps=4))
     guard.wait_for("held")
-    [holder] = [process for process in sandbox.processes.running() if "tideover.hook" in process.cmdline()]
+    [holder] = waiting.holders(sandbox)
 
     next(process for process in holder.parents() if "app-server" in process.cmdline()).kill()
 
