@@ -28,7 +28,7 @@ def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> O
     event = event._replace(project=spelled_once(event.project))
     if os.path.exists(paths.off_switch):
         return wire.render(channel, event, Reply(notice="tideover is off" if event.kind == "command" else ""))
-    loaded = config.load(paths.config, event.project, env)
+    loaded = config.load(paths.config, event.project, env, memo=os.path.join(paths.run, "settings.json"))
     call = Call(paths, host, event, env, loaded.settings, loaded.problems)
     return wire.render(channel, event, dispatch.handle(call))
 

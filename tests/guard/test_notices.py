@@ -70,6 +70,13 @@ def test_a_blind_guard_says_so_once(machine, monkeypatch):
     assert sum("nothing is guarded" in session.step().notice for _ in range(3)) == 1
 
 
+def test_an_edit_of_the_settings_applies_at_once(machine, session):
+    for level in (50, 40, 50):
+        machine.configure(f"[thresholds.five_hour]\npause = {level}")
+        session.push(10)
+        assert f"{level - 10}% of the 5-hour limit is left" in session.command("budget")
+
+
 def test_a_bad_setting_is_named_once_and_the_guard_stays_on(machine):
     machine.configure('[thresholds.five_hour]\npause = "high"')
     session = machine.session()

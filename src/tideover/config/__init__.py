@@ -18,16 +18,16 @@ class Loaded(NamedTuple):
     problems: tuple[str, ...]
 
 
-def load(user_file: str, cwd: str, env: Mapping[str, str]) -> Loaded:
-    return trace(user_file, cwd, env)[0]
+def load(user_file: str, cwd: str, env: Mapping[str, str], memo: str = "") -> Loaded:
+    return trace(user_file, cwd, env, memo)[0]
 
 
-def trace(user_file: str, cwd: str, env: Mapping[str, str]) -> tuple[Loaded, dict[str, str]]:
+def trace(user_file: str, cwd: str, env: Mapping[str, str], memo: str = "") -> tuple[Loaded, dict[str, str]]:
     """The settings, and the file or variable behind each key that is not at its default."""
     values = Settings()._asdict()
     origins = {}
     problems: list[str] = []
-    for layer in layers.lowest_first(user_file, cwd, env):
+    for layer in layers.lowest_first(user_file, cwd, env, memo):
         problems += layer.problems
         for entry in layer.entries:
             try:

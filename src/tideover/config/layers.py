@@ -1,7 +1,9 @@
 """The places that settings come from."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tideover.config import inherited
@@ -11,6 +13,7 @@ from tideover.config.keys import PARSERS, variable
 PROJECT_FILE = ".tideover.toml"
 ENVIRONMENT = "environment"
 MAX_FILE_BYTES = 64 * 1024
+MOST_REMEMBERED = 8
 
 _KEYS_BY_VARIABLE = {variable(key): key for key in PARSERS}
 # Not every TIDEOVER_ variable is a setting, but an unknown one under a table's name is a misspelt setting.
@@ -26,13 +29,15 @@ class Layer(NamedTuple):
     from_project: bool = False
 
 
-def lowest_first(user_file: str, cwd: str, env: Mapping[str, str]) -> Iterator[Layer]:
+def lowest_first(user_file: str, cwd: str, env: Mapping[str, str], memo: str = "") -> Iterator[Layer]:
+    """`memo` is a file in which parsed TOML may be kept."""
+    parse_toml = partial(_parse_toml, memo)
     if env.get("CI", "").lower() not in ("", "0", "false"):
         # In CI a hold would look like a hang.
         yield Layer(ENVIRONMENT, [Entry("resume.enabled", False, "CI")])
     if os.path.isfile(user_file):
-        yield read(user_file, _parse_toml)
-    for name, parse in ((inherited.PROJECT_FILE, inherited.parse), (PROJECT_FILE, _parse_toml)):
+        yield read(user_file, parse_toml)
+    for name, parse in ((inherited.PROJECT_FILE, inherited.parse), (PROJECT_FILE, parse_toml)):
         if path := _nearest(name, cwd):
             yield read(path, parse)._replace(from_project=True)
     yield Layer(ENVIRONMENT, [*inherited.translate(env), *_variables(env)])
@@ -57,10 +62,27 @@ def _unusable(path: str, reason: str) -> Layer:
     return Layer(path, problems=[f"{path} is ignored: {reason}."])
 
 
-def _parse_toml(text: str) -> tuple[list[Entry], list[str]]:
-    from tideover.config import toml  # tomllib doubles a hook's start, and most people have no file
+def _parse_toml(memo: str, text: str) -> tuple[list[Entry], list[str]]:
+    """Importing tomllib would add a fifth to every hook, so what it made of the latest texts is kept."""
+    try:
+        with open(memo, "rb") as file:
+            known = json.loads(file.read())
+    except (OSError, ValueError):
+        known = {}
+    if text in known:
+        return [Entry(*entry) for entry in known[text]], []
 
-    return toml.parse(text)
+    from tideover.config import toml
+
+    entries, problems = toml.parse(text)
+    if memo and not problems:
+        try:
+            latest = json.dumps(dict([*known.items(), (text, entries)][-MOST_REMEMBERED:])).encode()
+            with open(memo, "wb") as file:
+                file.write(latest)
+        except (OSError, TypeError):  # JSON has no dates
+            pass
+    return entries, problems
 
 
 def _nearest(name: str, folder: str) -> str | None:
