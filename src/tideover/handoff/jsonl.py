@@ -6,11 +6,14 @@ from functools import partial
 from os import PathLike
 from typing import Any, BinaryIO
 
+import msgspec
+
 Record = dict[str, Any]
 
 LONGEST_LINE = 1 << 20
 LONGEST_STRING = 1 << 16
 
+_parse_quickly = msgspec.json.Decoder().decode
 _parse = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -24,7 +27,10 @@ def lines(path: str | PathLike[str]) -> Iterator[bytes]:
 def decode(line: bytes) -> Record:
     """Raises ValueError unless the line is a JSON object."""
     try:
-        record, _ = _parse(line.decode(errors="replace").lstrip("\ufeff \t"))
+        try:
+            record = _parse_quickly(line)
+        except ValueError:  # a BOM, a lone surrogate or a stray byte must not cost the record
+            record, _ = _parse(line.decode(errors="replace").lstrip("\ufeff \t"))
     except RecursionError as error:
         raise ValueError("nested too deeply") from error
     if not isinstance(record, dict):
