@@ -108,8 +108,9 @@ def test_a_subagent_that_the_guard_ended_does_not_look_finished(session):
 
 
 @pytest.mark.parametrize("as_feedback", [False, True])
-def test_notes_are_what_the_agent_says_after_the_wrap_up_request(session, as_feedback):
-    request = "[tideover wrap-up] State your notes."
+@pytest.mark.parametrize("news", ["", "[tideover] These subagents were cut short.\n\n"])
+def test_notes_are_what_the_agent_says_after_the_wrap_up_request(session, as_feedback, news):
+    request = f"{news}[tideover wrap-up] State your notes."
     session.user("Port the parser")
     session.say("Working on it.")
     session.user(f"Stop hook feedback:\n{request}") if as_feedback else session.hook_context(request)

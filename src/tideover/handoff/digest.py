@@ -162,7 +162,7 @@ class Digest:
     def _hear_guard(self, text: str) -> None:
         if text.startswith(ev.HANDOFF_MARKER):
             self.earlier_handoff.append(text)
-        elif text.startswith(ev.WRAP_UP_MARKER):
+        elif f"\n{ev.WRAP_UP_MARKER}" in f"\n{text}":  # it may follow other news
             self.said += self.notes
             self.notes.clear()
             self.notes_are_current = True
