@@ -114,3 +114,19 @@ def test_a_prompt_that_it_turns_away_reaches_the_model_whole_or_says_so(machine,
     clock.jump(3 * DAY)
 
     assert session.prompt("Go on.").context.endswith(ending)
+
+
+@pytest.mark.parametrize("carries_on", [False, True])
+def test_a_headless_parent_whose_subagents_model_ran_out_must_do_something_about_it(machine, carries_on):
+    session = machine.session(**HEADLESS)
+    session.prompt()
+    session.respond()
+    session.push(99, T + 3 * DAY, "seven_day_sonnet")
+    assert session.fire("PostToolUse", agent_id="sub", model="claude-sonnet-5").stop
+    assert not session.fire("Stop").stop  # it has not been told yet
+
+    assert "did NOT finish" in session.prompt(TASK_ENDED).context
+    if carries_on:
+        session.step()
+
+    assert ("Sonnet weekly limit" in session.fire("Stop").stop) != carries_on

@@ -58,6 +58,7 @@ def turn_ended(visit: Visit) -> Reply:
             return Reply(context=stop.aftermath(visit))
         session.reprieved = False
         stop.is_coming(visit, verdict.reading)
+    stop.if_stranded(visit)
     if session.stop_reason:
         return stop.now(visit)
     context.watch(visit)

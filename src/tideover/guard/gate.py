@@ -199,6 +199,8 @@ def _go(visit: Visit, request: Request) -> Reply:
         visit.budget.seat(request, event.pid, visit.now, BRIEF_SEAT if brief else SEAT_TIMEOUT)
     revival.going_on(visit)
     session.cut_short = session.cut_short and event.kind != "step"
+    if event.kind in ("step", "launch") and not (event.agent or session.stopped_agents):
+        session.stranded_by = ""
     session.state, visit.agent.admitted = "working", event.asks_again
     prompts.stop_waiting(visit)
     sensing.probe_routinely(visit)

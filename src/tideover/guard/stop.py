@@ -53,6 +53,16 @@ def was_reset_early(visit: Visit) -> bool:
     return meter.reading.used < session.stop_used / 2
 
 
+def if_stranded(visit: Visit) -> None:
+    """A headless parent that is told of its stopped subagents, and only ends its turn, would pass for a success."""
+    session = visit.session
+    if session.attended or session.stopped_agents or visit.subagents() or not visit.guarded:
+        return
+    meter, session.stranded_by = visit.budget.meters.get(session.stranded_by), ""
+    if meter and not meter.reading.expired(visit.now):
+        is_coming(visit, meter.reading)
+
+
 def still_binds(visit: Visit) -> bool:
     session = visit.session
     return session.cut_short and visit.guarded and visit.now < session.resets_at and not was_reset_early(visit)
@@ -65,6 +75,8 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
     if event.agent:
         if event.agent not in session.stopped_agents:
             session.stopped_agents = [*session.stopped_agents, event.agent]
+        if reading and not session.stop_reason:
+            session.stranded_by = reading.name
         visit.save_handoff(why)
         if session.stop_reason and not event.can_stop:  # its parent may never ask again
             relaying.start_if_wanted(visit)

@@ -64,6 +64,7 @@ class Session(Record):
     wrapped_up_for: float = 0  # the reset of the window for which a wrap-up was asked
     reprieved: bool = False  # it was asked to wrap up for a stop that has lapsed, and has yet to be told
     cut_short: bool = False  # a stop ended its work, and it has not taken a step since
+    stranded_by: str = ""  # the limit of one model that stopped subagents, until their parent does something about it
     stopped_agents: Sequence[str] = ()
     waiting_prompts: Sequence[str] = ()  # held, or turned away by a stop, and so not in the transcript
     context_stage: Literal["", "saved", "asked", "done"] = ""
