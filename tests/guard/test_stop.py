@@ -130,3 +130,12 @@ def test_a_headless_parent_whose_subagents_model_ran_out_must_do_something_about
         session.step()
 
     assert ("Sonnet weekly limit" in session.fire("Stop").stop) != carries_on
+
+
+def test_a_person_whose_prompt_is_turned_away_is_told_how_to_go_on(session):
+    session.push(100, **WEEKLY)
+    assert "type /tideover release" in session.prompt().stop
+
+    session.command("tideover release")
+
+    assert not session.prompt().stop

@@ -4,7 +4,7 @@ import os
 
 from tideover import wording
 from tideover.config.settings import Settings
-from tideover.guard import prompts, relaying, sensing
+from tideover.guard import notices, prompts, relaying, sensing
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.quota.readings import HOUR, LONGEST_WINDOW, SAME_RESET, Reading
@@ -95,9 +95,11 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
 
 def message(visit: Visit, why: str) -> str:
     short_id = wording.short_id(visit.session.id)
+    # A person at the keyboard would otherwise have every prompt turned away for days, and not know what to do.
+    sooner = f"; {notices.release_hint(visit)}" if visit.session.attended and not visit.event.agent else ""
     return (
         f"tideover {why} The work is not finished. `tideover resume {short_id}` continues it after the reset,"
-        f" and `tideover handoff {short_id}` shows where it stands{relaying.offer(visit)}."
+        f" and `tideover handoff {short_id}` shows where it stands{relaying.offer(visit)}{sooner}."
     )
 
 
