@@ -1,5 +1,6 @@
 """When a stop is over, and what it leaves behind."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -139,3 +140,12 @@ def test_a_person_whose_prompt_is_turned_away_is_told_how_to_go_on(session):
     session.command("tideover release")
 
     assert not session.prompt().stop
+
+
+def test_a_turn_that_escape_ended_is_not_at_work(machine, session):
+    assert standing(machine) == ("working", False)
+
+    message = {"role": "user", "content": "[Request interrupted by user]"}
+    session.transcript.write_text(json.dumps({"type": "user", "message": message}) + "\n")
+
+    assert standing(machine) == ("idle", False)

@@ -33,7 +33,17 @@ def state(session: Session, budget: Budget) -> str:
         return "stopped"
     if not session.running():
         return "dead"
-    return "held" if budget.paused(session.id) else session.state
+    if budget.paused(session.id):
+        return "held"
+    return "idle" if session.state == "working" and _was_interrupted(session, budget) else session.state
+
+
+def _was_interrupted(session: Session, budget: Budget) -> bool:
+    """Not every client fires a hook on Esc. Background subagents work on after it."""
+    recent = (key.partition("/") for key in (*budget.seats, *budget.answers))
+    if not session.transcript or any(owner == session.id and agent for owner, _, agent in recent):
+        return False
+    return hosts.wire_of(session.host).progress(session.transcript, -1).turn == "interrupted"
 
 
 def refuse_in_agent_shell(command: str) -> None:
