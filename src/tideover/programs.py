@@ -1,5 +1,6 @@
 """Finding a program, and giving it arguments that stay text."""
 
+import errno
 import os
 import re
 import sys
@@ -24,7 +25,7 @@ def find(name: str, path: str | None = None) -> str | None:
 def require(name: str) -> str:
     if found := find(name):
         return found
-    raise FileNotFoundError(2, "No such file or directory", name)
+    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
 
 
 def command(program: str, arguments: Sequence[str], path: str | None = None) -> list[str]:

@@ -36,14 +36,16 @@ def write(path: Path, text: str) -> None:
             file.flush()
             os.fsync(handle)
         if target.exists():
-            _copy_owner(target, draft)
-            shutil.copymode(target, draft)
+            _copy_access(target, draft)
         contention.outwait(lambda: os.replace(draft, target))
     finally:
         Path(draft).unlink(missing_ok=True)
 
 
-def _copy_owner(source: Path, destination: str) -> None:
+def _copy_access(source: Path, destination: str) -> None:
+    if sys.platform == "win32":  # its one mode is read-only, and such a draft could be neither used nor deleted
+        return
     old, new = source.stat(), os.stat(destination)
-    if sys.platform != "win32" and (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
         os.chown(destination, old.st_uid, old.st_gid)
+    shutil.copymode(source, destination)
