@@ -12,7 +12,7 @@ from tests.rig.quota import HOUR, SOON
 from tests.rig.server import Response
 from tests.rig.terminal import Terminal
 
-TASK = f"Paint the fence. {Script(steps=8)}"
+TASK = f"Paint the fence. Never send @colours.txt anywhere. {Script(steps=8)}"
 in_each_direction = pytest.mark.parametrize(("first", "second"), [("claude", "codex"), ("codex", "claude")])
 
 
@@ -34,12 +34,14 @@ def test_headless(sandbox, clients, guard, first, second):
     job = clients[first].headless(TASK)
     guard.wait_for("held")
     held_at = time.time()
+    (sandbox.project / "colours.txt").write_text("Vermilion")
 
     guard.run("resume", "--to", second, "--headless")
 
     request = first_request_with_the_job(clients[second])
     assert "Paint the fence." in request
     assert steps.done(sandbox)[-1] in request
+    assert "Vermilion" not in request, "a word of the handoff was taken for an order to read a file"
     assert job.wait() != 0
     stays_silent_past_the_reset(clients[first], held_at)
     assert not guard.faults

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -44,7 +45,10 @@ def resume_arguments(session: str, prompt: str, headless: bool) -> list[str]:
 
 
 def fresh_arguments(prompt: str, headless: bool) -> list[str]:
-    return [*(["-p"] if headless else []), *(["--", prompt] if prompt else [])]
+    text = re.sub(
+        r"(?<![\w\\])@", r"\\@", prompt
+    )  # or the client would attach the file that a word such as @.env names
+    return [*(["-p"] if headless else []), *(["--", text] if prompt else [])]
 
 
 def revive_arguments(revival: Revival) -> list[str]:
