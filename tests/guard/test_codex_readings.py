@@ -8,7 +8,7 @@ import pytest
 from tests.guard.virtual import T
 from tests.handoff.rollout import TOKENS, Rollout
 from tideover import hook, processes
-from tideover.hosts.codex import app_server, wire
+from tideover.hosts.codex import app_server, options
 from tideover.quota.readings import HOUR
 
 
@@ -200,4 +200,4 @@ def test_a_model_that_finishes_before_it_hears_the_wrap_up_is_not_stopped(thread
     ],
 )
 def test_only_a_headless_client_can_ever_be_signalled(arguments, headless):
-    assert wire.is_headless(["codex", *arguments.split()]) is headless
+    assert options.is_headless(["codex", *arguments.split()]) is headless

@@ -4,6 +4,7 @@ import pytest
 
 from tideover.hosts.claude import client, options
 from tideover.hosts.client import Revival
+from tideover.hosts.invocation import UNREPEATABLE
 
 
 def revive(command_line, mode="default", may_bypass=False):
@@ -34,5 +35,4 @@ def test_the_mode_is_never_more_than_it_was(had, may_bypass, gets):
 
 def test_settings_given_as_json_are_not_stored_and_so_prevent_a_revive():
     line = """claude --settings '{"env": {"KEY": "made-up"}}'"""
-    assert "made-up" not in str(options.carried(shlex.split(line)))
-    assert revive(line) == ""
+    assert options.carried(shlex.split(line)) == (UNREPEATABLE,)

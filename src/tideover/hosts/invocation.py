@@ -9,6 +9,9 @@ from tideover import processes
 from tideover.hosts.wire import Env
 
 PROBE_VARIABLE = "TIDEOVER_PROBE"  # set for a client that we start only to ask it for usage
+# Among the options, it stands for limits that cannot be given again: a program's callbacks, or a value that may
+# hold a key and so is not stored.
+UNREPEATABLE = "unrepeatable"
 SERVING = {"--acp", "--experimental-acp", "--headless", "--server", "--stdio"}
 
 

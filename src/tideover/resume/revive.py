@@ -14,6 +14,7 @@ from tideover.errors import UserError
 from tideover.guard import revival, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.client import Revival
+from tideover.hosts.invocation import UNREPEATABLE
 from tideover.paths import Paths
 from tideover.resume import journal, launch, rails, remains
 from tideover.store import history
@@ -36,7 +37,7 @@ def plan(visit: Visit, chain: int) -> launch.Launch:
             settings.watchdog_max_turns,
         )
     )
-    if not arguments:
+    if not arguments or UNREPEATABLE in session.options:
         raise UserError(f"{hosts.TITLES[session.host]} cannot be started again within the limits that it had")
     start = launch.prepare(session, arguments)
     return start._replace(env=start.env | {revival.STARTED_BY_US: str(chain), "PATH": session.path or os.defpath})

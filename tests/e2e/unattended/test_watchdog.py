@@ -254,3 +254,19 @@ def test_ctrl_c_while_only_subagents_work_is_not_revived_unasked(client, guard):
 
     guard.wait_for_watchdog("may have been interrupted on purpose")
     stays_closed(guard)
+
+
+@pytest.mark.parametrize("host", ["codex"])
+def test_codex_keeps_its_model_its_profile_and_its_sandbox(client, guard):
+    (client.home / "deep.config.toml").write_text('model_reasoning_effort = "xhigh"\nsandbox_mode = "workspace-write"')
+    client.service.latency = 600
+    job = client.headless(JOB, "--model", "gpt-5.5", "--profile", "deep", "--sandbox", "read-only")
+    client.sandbox.wait_for(client.traffic.of_agents, "a request")
+    job.process.kill()
+    job.wait()
+    client.service.latency = 0
+
+    run = guard.start("revive")
+
+    run.wait()
+    assert all(line in run.stderr for line in ("model: gpt-5.5", "reasoning effort: xhigh", "sandbox: read-only"))

@@ -9,7 +9,7 @@ import time
 
 from tideover import programs
 from tideover.hosts import tail
-from tideover.hosts.claude import account, options, usage
+from tideover.hosts.claude import account, usage
 from tideover.hosts.client import Revival, Usage
 from tideover.hosts.wire import Env
 
@@ -45,15 +45,11 @@ def resume_arguments(session: str, prompt: str, headless: bool) -> list[str]:
 
 
 def fresh_arguments(prompt: str, headless: bool) -> list[str]:
-    text = re.sub(
-        r"(?<![\w\\])@", r"\\@", prompt
-    )  # or the client would attach the file that a word such as @.env names
+    text = re.sub(r"(?<![\w\\])@", r"\\@", prompt)  # or the client would attach the file that @.env names
     return [*(["-p"] if headless else []), *(["--", text] if prompt else [])]
 
 
 def revive_arguments(revival: Revival) -> list[str]:
-    if options.UNREPEATABLE in revival.options:
-        return []
     mode = revival.permission_mode
     if not mode or (mode == "bypassPermissions" and not revival.may_bypass):
         mode = "default"  # named, because the settings may ask for more

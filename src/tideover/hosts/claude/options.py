@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tideover.hosts import invocation
+from tideover.hosts.invocation import UNREPEATABLE
 
 # How many values each takes; -1 is any number.
 CARRIED = {
@@ -23,8 +24,6 @@ CARRIED = {
     "--strict-mcp-config": 0,
     "--tools": -1,
 }
-# Stands for limits that cannot be given again: a program's callbacks, or JSON, which may hold a key and is not stored.
-UNREPEATABLE = "unrepeatable"
 
 
 def carried(argv: Sequence[str]) -> tuple[str, ...]:

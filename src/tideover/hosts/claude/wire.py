@@ -11,6 +11,7 @@ from tideover import processes
 from tideover.hosts.claude import options, turns, usage
 from tideover.hosts.claude.account import account as account
 from tideover.hosts.claude.usage import progress as progress
+from tideover.hosts.invocation import UNREPEATABLE
 from tideover.hosts.wire import Env, Event, Kind, Output, Reply
 from tideover.quota.readings import WEEK
 
@@ -151,7 +152,7 @@ def _with_fate(event: Event, payload: dict[str, Any], env: Env, now: float) -> E
         return event
     limits = options.carried(processes.command_line(event.pid)) if event.pid else ()
     if env.get("CLAUDE_CODE_ENTRYPOINT") in ("sdk-py", "sdk-ts"):
-        limits += (options.UNREPEATABLE,)
+        limits += (UNREPEATABLE,)
     # A run that has used up its budget ends just as one that is hung up on does.
     budgeted = any(option.startswith("--max-budget-usd") for option in limits)
     return event._replace(

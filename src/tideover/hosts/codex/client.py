@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from tideover.hosts.client import Revival, Usage
-from tideover.hosts.codex import account, app_server, turns, usage
+from tideover.hosts.codex import account, app_server, options, turns, usage
 from tideover.hosts.codex.app_server import PROGRAM as PROGRAM
 from tideover.hosts.wire import Env
 
@@ -55,10 +55,20 @@ def revive_arguments(revival: Revival) -> list[str]:
     """Its sandbox is what limits a headless run, which refuses all that would need approval."""
     had = turns.sandbox(revival.transcript)
     if had in CONFINED or (had and revival.may_bypass):
-        sandbox = []  # a thread resumes with the one that it had, down to the folders that it may write to
+        # A thread resumes with the one that it had, down to the folders that it may write to.
+        sandbox = ["--sandbox", had] if options.may_set_sandbox(revival.options) else []
     else:
         sandbox = ["--sandbox", "workspace-write" if had else "read-only"]
-    return ["exec", "--skip-git-repo-check", *sandbox, "resume", revival.session, "--", revival.prompt]
+    return [
+        "exec",
+        "--skip-git-repo-check",
+        *revival.options,
+        *sandbox,
+        "resume",
+        revival.session,
+        "--",
+        revival.prompt,
+    ]
 
 
 def wake_arguments(session: str, prompt: str) -> list[str]:

@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from tideover import processes
-from tideover.hosts.codex import turns, usage
+from tideover.hosts.codex import options, turns, usage
 from tideover.hosts.codex.account import account as account
 from tideover.hosts.codex.usage import progress as progress
 from tideover.hosts.wire import Env, Event, Kind, Output, Reply
@@ -27,11 +27,6 @@ KINDS: dict[str, Kind] = {
     "Interrupt": "interrupt",
     "SessionEnd": "end",
 }
-HEADLESS_COMMANDS = ("exec", "e", "review")
-OPTIONS_WITH_A_VALUE = (
-    *("-a", "-c", "-C", "-i", "-m", "-p", "-s", "--add-dir", "--ask-for-approval", "--cd", "--config", "--disable"),
-    *("--enable", "--env", "--image", "--local-provider", "--model", "--profile", "--remote", "--sandbox"),
-)
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
@@ -43,7 +38,8 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
     transcript = payload.get("transcript_path") or ""  # there is none under --ephemeral
     own_transcript = (payload.get("agent_transcript_path") or "") if kind == "agent_end" else transcript
     pid = processes.caller()
-    headless = is_headless(processes.command_line(pid))
+    argv = processes.command_line(pid)
+    headless = options.is_headless(argv)
     wall = turns.wall(payload.get("error"), now) if payload.get("status") == "failed" else None
     # Any other failure may yet be retried. A headless run ends at once, and by then its rollout says more.
     if kind == "failure" and (not wall or (headless and not agent)):
@@ -60,6 +56,7 @@ def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event 
         pid=pid,
         attended=not headless,
         permission_mode=payload.get("permission_mode") or "",
+        options=options.carried(argv),
         text=prompt,
         automatic=kind == "compact" or prompt.startswith("[tideover"),
         turn=payload.get("turn_id") or "",
@@ -84,17 +81,6 @@ def render(channel: str, event: Event, reply: Reply) -> Output:
         answer["hookSpecificOutput"] = {"hookEventName": channel, "additionalContext": reply.context}
     is_heard = event.kind in ("prompt", "aside", "turn_end")
     return Output(json.dumps(answer) if answer and is_heard else "")
-
-
-def is_headless(argv: list[str]) -> bool:
-    """No payload says so. In doubt it is not: a stop signals a headless client, and the daemon serves many."""
-    words = iter(argv[1:])
-    for word in words:
-        if word in OPTIONS_WITH_A_VALUE:
-            next(words, None)
-        elif word == "--" or not word.startswith("-"):
-            return word in HEADLESS_COMMANDS
-    return False
 
 
 def _uses_another_provider(transcript: str) -> bool:
