@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.guard.virtual import T
-from tideover import cli, processes
+from tideover import cli, processes, programs
 from tideover.guard import announcing
 from tideover.notify import desktop
 from tideover.quota.readings import DAY, HOUR
@@ -26,7 +26,7 @@ class Scene:
     def __init__(self, machine, monkeypatch):
         self.machine, self.clock, self.monkeypatch = machine, machine.clock, monkeypatch
         self.living, self.runs, self.reviver = {}, [], 5000
-        client = machine.folder / "claude"
+        client = machine.folder / f"claude{programs.ENDINGS[0]}"
         client.touch(mode=0o755)
         monkeypatch.setenv("PATH", str(machine.folder))
         monkeypatch.setenv("TIDEOVER_STATE_DIR", machine.paths.state)

@@ -90,8 +90,9 @@ def test_each_part_follows_its_protocol(host):
 def test_only_its_own_folder_names_it(host):
     package = Path(tideover.__file__).parent
     core = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in ("hosts", "config")]
+    naming = re.compile(rf"""["']{host}["']|hosts\.{host}\b""")
 
-    assert [path.name for path in core if re.search(rf"""["']{host}["']|hosts\.{host}\b""", path.read_text())] == []
+    assert [path.name for path in core if naming.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_a_second_install_changes_nothing_and_uninstall_leaves_nothing(host, install, place, home):
@@ -124,7 +125,7 @@ def test_uninstall_gives_back_the_users_bytes_with_their_later_edits(host, insta
 def test_a_broken_file_is_named_and_left_alone(host, install, place, home):
     broken = shared_files(host, install, place, home)[0]
     broken.parent.mkdir(parents=True, exist_ok=True)
-    broken.write_text('{\n"hooks": ')
+    broken.write_bytes(b'{\n"hooks": ')
 
     with pytest.raises(UserError, match=rf"{re.escape(broken.name)}, line 2"):
         install(host, statusline=True)

@@ -40,6 +40,8 @@ def on(mode: str | None) -> None:
         services.register(service)
     except UserError as error:
         click.echo(f"watchdog.mode is {mode}, but {service.manager} did not take the service. {error}")
+        if sys.platform == "win32":  # it has no cron
+            raise UserError("Keep `tideover watchdog run` open in a terminal instead.") from error
         click.echo(f"Add this line with `crontab -e` instead:\n\n{services.cron_line(paths, sys.executable)}")
         return
     deadline = time.time() + START_SECONDS
