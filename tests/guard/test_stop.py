@@ -149,3 +149,16 @@ def test_a_turn_that_escape_ended_is_not_at_work(machine, session):
     session.transcript.write_text(json.dumps({"type": "user", "message": message}) + "\n")
 
     assert standing(machine) == ("idle", False)
+
+
+def test_an_early_reset_also_ends_a_stop_at_the_wall(machine, clock):
+    session = machine.session()
+    session.work(60, **WEEKLY)
+    session.push(100, **WEEKLY)
+    session.fire("StopFailure", error="rate_limit", last_assistant_message="You've hit your weekly limit")
+    assert session.prompt(TASK_ENDED).stop
+
+    clock.jump(600)
+    session.push(0, clock.now + WEEK, "seven_day")
+
+    assert not session.prompt(TASK_ENDED).stop

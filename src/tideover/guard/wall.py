@@ -4,7 +4,7 @@ import os
 import time
 
 from tideover import hosts, processes, wording
-from tideover.guard import outlook, sensing, signals, stop
+from tideover.guard import sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Wall
 from tideover.quota.admission import WALL
@@ -49,6 +49,7 @@ def hit(visit: Visit, wall: Wall) -> None:
         session.stopped_agents = list(dict.fromkeys([*session.stopped_agents, event.agent]))
         return
     session.state, session.stop_window, session.resets_at = "stopped", reading.name, reading.resets_at
+    session.stop_account, session.stop_used = visit.account.id, 0 if wall.cap else WALL
     if wall.cap or stop.resuming_forbidden(visit):
         session.revival = ""
     if wall.cap or stop.reason(visit, reading) or not session.attended:
@@ -62,11 +63,7 @@ def hit(visit: Visit, wall: Wall) -> None:
 
 def has_reset(visit: Visit) -> bool:
     """Whether the window that stopped the session is open again, on time or early."""
-    session = visit.session
-    meter = visit.budget.meters.get(session.stop_window)
-    is_low = meter is not None and meter.reading.used < outlook.pause_line(visit.settings, meter.reading) / 2
-    early = is_low and not visit.allowance  # our own count was low before the refusal too
-    return early or visit.now >= session.resets_at + AFTER_RESET
+    return stop.was_reset_early(visit) or visit.now >= visit.session.resets_at + AFTER_RESET
 
 
 def await_reset(call: Call, waker: int) -> str:
