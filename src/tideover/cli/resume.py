@@ -6,7 +6,7 @@ import time
 import click
 
 from tideover import config, hosts, processes, wording
-from tideover.cli._sessions import find, refuse_in_agent_shell
+from tideover.cli._sessions import find, refuse_in_agent_shell, state
 from tideover.config.settings import Settings
 from tideover.errors import UserError
 from tideover.guard import relaying, standing
@@ -36,7 +36,9 @@ def command(prefix: str | None, host: str | None, fresh: bool, headless: bool) -
         session = find(store, prefix)
         budget, main = store.budget(session.account), store.agent(session.id, "")
     budget.expire(processes.alive, time.time())
-    host = host or (session.host if fresh else None)
+    # A client keeps no conversation if its first prompt was turned away, and deletes old ones.
+    is_gone = bool(session.transcript) and not os.path.exists(session.transcript)
+    host = host or (session.host if fresh or is_gone else None)
     _require_free(session, budget, host)
     settings = config.load(paths.config, session.project, os.environ).settings
     if not host or host == session.host:
@@ -69,7 +71,7 @@ def _require_free(session: Session, budget: Budget, host: str | None) -> None:
             f"Session {short_id} is held, and goes on by itself. `tideover release {short_id}` frees it now,"
             " and --to hands its job to another agent."
         )
-    if session.state == "working" and not is_held:
+    if state(session, budget) == "working":
         raise UserError(f"Session {short_id} is still at work. Interrupt it, or wait until it is paused.")
     if not host:
         raise UserError(f"Session {short_id} is still open. Prompt it there, or close it, or use --fresh.")

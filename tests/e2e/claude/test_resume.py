@@ -7,7 +7,7 @@ import pytest
 from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.script import Script
-from tests.rig.quota import SOON
+from tests.rig.quota import HOUR, SOON
 from tests.rig.terminal import Terminal
 
 
@@ -44,3 +44,17 @@ def test_a_fresh_session_gets_the_handoff_and_the_job(sandbox, claude, guard, st
     again = sandbox.start(*guard.command, "resume", stopped["id"], "--headless")
     assert again.wait() == 1
     assert "taken over already" in again.stderr
+
+
+def test_a_job_that_was_stopped_at_its_first_prompt_begins(claude, guard):
+    guard.configure(resume_enabled="false")
+    claude.quota.five_hour.set(used=98, resets_in=HOUR)
+    claude.headless(Script(name="reader")).wait()
+    assert claude.headless("Mind the details. " * 300 + "Never touch prod.").wait() != 0
+    guard.run("off")
+
+    guard.run("resume", "--headless")
+
+    [request] = claude.traffic.containing("Never touch prod.")
+    assert "Goal, in the user's words" in request.body
+    assert request.body.count("Mind the details.") == 300
