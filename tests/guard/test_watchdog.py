@@ -150,10 +150,11 @@ def test_the_watchdogs_own_api_key_is_not_spent(scene, monkeypatch):
     scene.living[7] = "1"
     session = scene.machine.session(CLAUDE_PID="7")
     session.prompt()
+    scene.at_work("with a reading")
     scene.kill(session)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
     assert scene.revive() == 0
-    assert "API key" in scene.told("waiting")[0]
+    assert "this environment would pay" in scene.told("waiting")[0]
 
 
 def test_a_process_that_reuses_the_pid_is_not_the_client(scene):
@@ -363,3 +364,13 @@ def test_sessions_of_one_project_that_pause_together_are_told_of_once(scene, mon
 
     assert len(scene.told("pause")) == 2
     assert shown.count("project: paused") == 1
+
+
+def test_a_login_that_has_shown_no_limit_may_bill_and_is_not_revived_unasked(scene):
+    scene.living[7] = "1"
+    session = scene.machine.session(CLAUDE_PID="7")
+    session.prompt()
+    session.respond()
+    scene.kill(session)
+    assert scene.revive() == 0
+    assert "no usage limit" in scene.told("waiting")[0]

@@ -18,6 +18,7 @@ HEADLINES = {
     "early reset": "resumed early",
     "wall": "limit reached",
     "stop": "stopped",
+    "relay": "relay",
     "reviving": "about to be revived",
     "waiting": "waiting for you",
     "finished": "finished",

@@ -22,6 +22,7 @@ class Standing(NamedTuple):
     account: Account
     budget: Budget
     metered: bool
+    confirmed: bool  # the client has shown a subscription's limits. A login with an API key may show nothing at all
 
     def readings(self, now: float) -> list[Reading]:
         current = self.budget.current(now) if self.metered else []
@@ -40,14 +41,14 @@ def look(paths: Paths, host: str, env: Env) -> Standing:
     with peek(paths) as store:
         budget, now = store.budget(account.id), time.time()
     if not account.metered or any(meter.reading.age(now) < FRESH_FOR for meter in budget.current(now)):
-        return Standing(account, budget, account.metered)
+        return Standing(account, budget, account.metered, account.metered)
     usage = ask(host, env)
     if usage:
         for reading in usage.readings:
             budget.observe(reading, account.prior, time.time())
         with suppress(OSError, sqlite3.OperationalError):
             record(paths, account, usage)
-    return Standing(account, budget, usage.subscribed if usage else True)
+    return Standing(account, budget, usage.subscribed if usage else True, bool(usage and usage.subscribed))
 
 
 def ask(host: str, env: Env) -> Usage | None:

@@ -39,7 +39,7 @@ class Visit:
         self.account = self.wire.account(call.env)
         self.allowance = 0
         if self.account.day_end:
-            self.allowance = getattr(self.settings, f"hosts_{call.host}_daily_requests")
+            self.allowance = allowance(self.settings, call.host)
             self.account = self.account._replace(metered=self.allowance > 0)
         if self.event.unmetered:
             self.account = self.account._replace(id=f"{self.account.id} unmetered", metered=False)
@@ -107,6 +107,11 @@ class Visit:
     def _own(self, agent_id: str) -> Agent:
         agent = self.store.agent(self.session.id, agent_id)
         return self.agents.setdefault(agent.key, agent)
+
+
+def allowance(settings: Settings, host: str) -> int:
+    """The requests a day that the user has stated for a host that reports no usage."""
+    return getattr(settings, f"hosts_{host}_daily_requests", 0)
 
 
 @contextmanager

@@ -70,6 +70,8 @@ def _needs_a_person(visit: Visit) -> str:
         return "can go on now"
     if _stale(visit):
         return "has been waiting for over a day"
+    if not (visit.budget.meters or visit.allowance or visit.session.state == "stopped"):
+        return "has shown no usage limit, so it may pay with an API key"
     if visit.session.revive_failures >= MOST_FAILURES:
         return f"{MOST_FAILURES} tries to revive it got no answer"
     if any(len(prompt) >= prompts.LONGEST_KEPT for prompt in visit.session.waiting_prompts):

@@ -14,6 +14,7 @@ from tideover.config.keys import variable
 from tideover.config.settings import Settings
 from tideover.errors import UserError
 from tideover.guard import handoffs, relaying, revival, standing
+from tideover.guard.visit import allowance, start_job
 from tideover.handoff import events, repository
 from tideover.paths import Paths
 from tideover.resume import journal, launch, ownership
@@ -118,24 +119,28 @@ def _unattended(paths: Paths, session: Session) -> None:
     host = settings.relay_to.strip().lower()
     if host not in hosts.TITLES:
         raise UserError(f"relay.to is {settings.relay_to!r}. Set it to one of {', '.join(hosts.TITLES)}.")
+    launch.prepare(_heir(session, host), [])
+    os.chdir(session.project)  # whose settings may name another way to pay
     name, heir = hosts.TITLES[host], standing.look(paths, host, os.environ)
-    if not (heir.metered or heir.account.day_end) or heir.account.bills_headless:
-        raise UserError(f"{name} would not pay with a subscription, so the job was not relayed.")
+    if not (heir.confirmed or allowance(settings, host)) or heir.account.bills_headless:
+        return _record(paths, session, f"was not handed to {name}, which shows no subscription and so might bill you")
     if not relaying.has_room(heir.budget, settings, time.time()):
         return _record(paths, session, f"was not handed to {name}, which has no quota either")
     journal.capture_output(paths, session.id)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _record(paths, session, f"is being handed to {name}, whose output is in {paths.revived_output(session.id)}")
+    _record(paths, session, f"is being handed to {name}", f", whose output is in {paths.revived_output(session.id)}")
     # Nothing relays to its own host, so the job cannot come back.
     env = {revival.STARTED_BY_US: str(session.chain + 1), variable("relay.to"): host}
     hand_over(paths, session, host, settings, headless=True, env=env)
     return None
 
 
-def _record(paths: Paths, session: Session, text: str) -> None:
-    happening = history.Happening(time.time(), "relay", session.account, session.id, "", text)
+def _record(paths: Paths, session: Session, text: str, detail: str = "") -> None:
+    """`detail` stays on this machine."""
+    happening = history.Happening(time.time(), "relay", session.account, session.id, "", text + detail)
     with transaction(paths) as store:
         history.record(store, f"relay {session.id} {happening.at}", happening)
+    start_job(paths, session.id, "notify", "relay", "", f"the job {text}.", "")
 
 
 def main() -> None:
@@ -145,7 +150,11 @@ def main() -> None:
         with transaction(paths) as store:
             session = store.session(session_id)
         if session and not session.successor:
-            _unattended(paths, session)
+            try:
+                _unattended(paths, session)
+            except UserError as error:
+                _record(paths, session, "could not be handed over", f": {error}")
+                raise
     except Exception:
         faults.log(paths, "relaying a job")
 

@@ -69,3 +69,17 @@ def test_to_claude_code(sandbox, claude, other, guard):
     assert any("Paint the fence" in request.body for request in claude.traffic.containing("[tideover handoff]"))
     assert job.wait() != 0
     assert not other.traffic.finished("main")
+
+
+def test_relay_to_starts_no_agent_that_might_bill(sandbox, claude, other, guard):
+    """Gemini has a key and no stated allowance, and Copilot a provider of the user's own."""
+    if other.name == "copilot":
+        other.use_own_provider()
+    guard.configure(relay_to=other.name)
+    claude.quota.five_hour.set(used=94, resets_in=HOUR)
+
+    claude.headless(TASK)
+
+    sandbox.wait_for(lambda: "might bill you" in guard.run("history", "--json"), "the relay to decline", interval=1)
+    assert guard.sessions("held")
+    assert not other.traffic

@@ -45,7 +45,8 @@ def folder(env: Env) -> str:
 
 def account(env: Env) -> Account:
     """Known by its folder, because the file that names the user can hold the token too."""
-    return Account(f"copilot:{folder(env)}", PRIOR, probe_gap=PROBE_GAP, polled=True)
+    metered = not env.get("COPILOT_PROVIDER_BASE_URL")  # hooks are not shown it, but a relay or a revive would use it
+    return Account(f"copilot:{folder(env)}", PRIOR, metered, probe_gap=PROBE_GAP, polled=True)
 
 
 def parse(channel: str, payload: dict[str, Any], env: Env, now: float) -> Event | None:
