@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -374,3 +375,21 @@ def test_a_login_that_has_shown_no_limit_may_bill_and_is_not_revived_unasked(sce
     scene.kill(session)
     assert scene.revive() == 0
     assert "no usage limit" in scene.told("waiting")[0]
+
+
+@pytest.mark.parametrize(
+    ("settle", "woken"), [(ownership.give_back, True), (partial(ownership.let_go, successor="b"), False)]
+)
+def test_a_session_at_the_wall_is_still_woken_if_its_relay_fails(scene, home, settle, woken):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"autoContinueAtUsageLimit": false}')
+    session, paths = scene.at_work(), scene.machine.paths
+    scene.living[os.getpid()] = "relay"
+    refuse(session, text := "You've hit your limit · resets 8:05am (UTC)")
+    scene.clock.at(T + 60, lambda: ownership.take_over(paths, session.id, "another agent"))
+    scene.clock.at(T + 120, lambda: settle(paths, session.id))
+
+    answer = session.fire("StopFailure", error="rate_limit", last_assistant_message=text)
+
+    assert answer.waited > 100
+    assert (answer.waited > 290) == woken

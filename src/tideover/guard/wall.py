@@ -4,7 +4,7 @@ import os
 import time
 
 from tideover import hosts, processes, wording
-from tideover.guard import sensing, signals, stop
+from tideover.guard import relaying, sensing, signals, stop
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Wall
 from tideover.quota.admission import WALL
@@ -43,11 +43,13 @@ def hit(visit: Visit, wall: Wall) -> None:
         why = f"stopped at the {wording.limit(reading)}, which refused a request. It {reset} at {moment}."
         if reading.name in visit.budget.meters:
             sensing.take_readings(visit, [reading])
-    visit.announce("wall", reading, why)
+    visit.announce("wall", reading, f"{why.removesuffix('.')}{relaying.offer(visit)}.")
     visit.save_handoff(why)
     if event.agent:
         session.stopped_agents = list(dict.fromkeys([*session.stopped_agents, event.agent]))
         return
+    if session.state != "stopped" and event.kind != "usage":  # whoever finds it later has plans of their own
+        relaying.start_if_wanted(visit)
     session.state, session.stop_window, session.resets_at = "stopped", reading.name, reading.resets_at
     session.stop_account, session.stop_used = visit.account.id, 0 if wall.cap else WALL
     if wall.cap or stop.resuming_forbidden(visit):
@@ -74,13 +76,16 @@ def await_reset(call: Call, waker: int) -> str:
             session = visit.session
             if session.waker != waker:
                 return ""
-            if not _awaits_waking(session) or has_reset(visit):
+            being_relayed = session.awaits_successor()  # a relay that fails gives the job back
+            if not being_relayed and (not _awaits_waking(session) or has_reset(visit)):
                 session.waker = 0
                 signals.clear_banner(call.paths, session.id)
                 return f"[tideover] {call.settings.resume_continue_prompt}" if _awaits_waking(session) else ""
             _show_waking(visit)
             sensing.probe_if_due(visit, sensing.PROBE_WHILE_HELD)
-        until = min(session.resets_at + AFTER_RESET, visit.now + LOOK_AGAIN)
+        until = visit.now + LOOK_AGAIN
+        if not being_relayed:
+            until = min(until, session.resets_at + AFTER_RESET)
         while visit.now - 1 <= time.time() < until and signals.wake_count(call.paths) == wakes:
             if not processes.alive(session.pid):
                 return ""

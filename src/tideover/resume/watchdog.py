@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from tideover import config, faults, processes, wording
+from tideover import config, faults, wording
 from tideover.errors import UserError
 from tideover.guard import signals
 from tideover.paths import Paths
@@ -75,8 +75,7 @@ class Watchdog:
         with remains.examining(self.paths, known) as visit:
             session = visit.session
             remains.follow_attempt(visit)
-            being_relayed = session.relay_pid and processes.birth(session.relay_pid) == session.relay_birth
-            if session.running() or being_relayed:  # a relay that fails gives the job back
+            if session.running() or session.awaits_successor():  # a relay that fails gives the job back
                 return visit.now + TICK
             remains.take_stock(visit)
             if session.successor:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.e2e import promises
+from tests.e2e.unattended.mishaps import spend_the_rest_elsewhere
 from tests.rig import steps
 from tests.rig.claude.script import Script
 from tests.rig.quota import HOUR, SOON
@@ -135,3 +136,15 @@ def test_a_relay_is_a_link_in_the_chain_and_never_goes_back(sandbox, clients, gu
     [successor] = sandbox.wait_for(stopped, "the successor to stop", interval=1)
     assert "resume.max_chain" in guard.run("handoff", successor["id"])
     assert len(json.loads(guard.run("status", "--json"))["sessions"]) == 2
+
+
+@in_each_direction
+def test_relay_to_also_takes_a_job_that_hit_the_wall(clients, guard, first, second):
+    guard.configure(relay_to=second)
+    clients[first].quota.five_hour.set(used=10, resets_in=HOUR)
+    clients[first].headless(TASK)
+
+    spend_the_rest_elsewhere(clients[first])
+
+    assert "Paint the fence." in first_request_with_the_job(clients[second])
+    assert not guard.faults
