@@ -393,3 +393,12 @@ def test_a_session_at_the_wall_is_still_woken_if_its_relay_fails(scene, home, se
 
     assert answer.waited > 100
     assert (answer.waited > 290) == woken
+
+
+def test_a_job_that_was_taken_over_says_where_to_go_on(scene):
+    session = scene.kill(scene.at_work())
+    ownership.take_over(scene.machine.paths, session.id, "Codex")
+    assert "`claude --resume a`" in scene.tideover("resume", "a")
+
+    ownership.let_go(scene.machine.paths, session.id, "heir")
+    assert "`tideover resume heir`" in scene.tideover("revive", "a")

@@ -14,7 +14,7 @@ from tideover.paths import locate
 from tideover.quota.budget import Budget
 from tideover.quota.cost import NEW_AGENT_UNITS
 from tideover.quota.meter import Spend
-from tideover.resume import launch, relay
+from tideover.resume import launch, ownership, relay
 from tideover.store.database import transaction
 from tideover.store.records import Agent, Session
 
@@ -62,8 +62,7 @@ def command(prefix: str | None, host: str | None, fresh: bool, headless: bool) -
 def _require_free(session: Session, budget: Budget, host: str | None) -> None:
     """`host` is the one that would get the job in a new session."""
     short_id, is_held = wording.short_id(session.id), bool(budget.paused(session.id))
-    if session.successor:
-        raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
+    ownership.require_own(session)
     if not session.running():
         return
     if is_held and host in (None, session.host):

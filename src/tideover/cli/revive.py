@@ -6,7 +6,7 @@ from tideover import wording
 from tideover.cli._sessions import find, refuse_in_agent_shell
 from tideover.errors import UserError
 from tideover.paths import Paths, locate
-from tideover.resume import remains, revive
+from tideover.resume import ownership, remains, revive
 from tideover.setup import quoting
 from tideover.store.database import transaction
 from tideover.store.records import Session
@@ -23,8 +23,7 @@ def command(prefix: str | None, dry_run: bool) -> None:
         session, short_id = visit.session, wording.short_id(visit.session.id)
         if session.running():
             raise UserError(f"Session {short_id} is still open. Prompt it there, or close it first.")
-        if session.successor:
-            raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
+        ownership.require_own(session)
         remains.follow_attempt(visit)
         remains.take_stock(visit)
         if not (session.revival or session.unfinished):

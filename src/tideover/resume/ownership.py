@@ -2,11 +2,23 @@
 
 import os
 
-from tideover import processes, wording
+from tideover import hosts, processes, wording
 from tideover.errors import UserError
 from tideover.guard import signals
 from tideover.paths import Paths
 from tideover.store.database import transaction
+from tideover.store.records import Session
+
+
+def require_own(session: Session) -> None:
+    if not session.successor:
+        return
+    problem = f"The job of session {wording.short_id(session.id)} has been taken over already"
+    if session.successor not in hosts.TITLES.values():
+        raise UserError(f"{problem}. `tideover resume {wording.short_id(session.successor)}` continues it.")
+    client = hosts.client_of(session.host)
+    reopen = " ".join([client.PROGRAM, *client.resume_arguments(session.id, "", False)])
+    raise UserError(f"{problem}, by {session.successor}. To take it back, end that, run `{reopen}` and type a prompt.")
 
 
 def take_over(paths: Paths, session_id: str, successor: str) -> None:
@@ -14,9 +26,7 @@ def take_over(paths: Paths, session_id: str, successor: str) -> None:
     with transaction(paths) as store:
         session = store.session(session_id)
         assert session
-        if session.successor:
-            short_id = wording.short_id(session_id)
-            raise UserError(f"The job of session {short_id} has been taken over already. See `tideover status`.")
+        require_own(session)
         session.successor, session.unfinished = successor, False
         session.relay_pid, session.relay_birth = os.getpid(), processes.birth(os.getpid())
         store.save_session(session)
