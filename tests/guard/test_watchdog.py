@@ -402,3 +402,14 @@ def test_a_job_that_was_taken_over_says_where_to_go_on(scene):
 
     ownership.let_go(scene.machine.paths, session.id, "heir")
     assert "`tideover resume heir`" in scene.tideover("revive", "a")
+
+
+def test_an_upgrade_has_its_service_start_it_again(scene, monkeypatch):
+    (code := scene.machine.folder / "watchdog.py").touch()
+    monkeypatch.setattr(watchdog, "__file__", str(code))
+    scene.clock.at(T + 10, lambda: os.utime(code, (1, 1)))
+
+    with pytest.raises(SystemExit, match="1"):
+        watchdog.Watchdog(scene.machine.paths).run()
+
+    assert T + 10 <= scene.clock.now < T + 20

@@ -1,6 +1,6 @@
 """The watchdog: it notices that a job has no client, and has it revived when the rails allow.
 
-All that it knows is in the store, so it can be killed at any moment. While idle it only looks at two files' times.
+All that it knows is in the store, so it can be killed at any moment. While idle it only looks at a few files' times.
 """
 
 import os
@@ -38,8 +38,11 @@ class Watchdog:
                 return None
             journal.sign_in(self.paths)
         journal.log(self.paths, None, f"started, as pid {os.getpid()}")
-        settings_stamp = -1
+        settings_stamp, installed = -1, _stamp(__file__)
         while True:
+            if _stamp(__file__) != installed:  # old code would refuse a migrated store, and look alive all the same
+                journal.log(self.paths, None, "stopped, so that its service starts the version now installed")
+                raise SystemExit(1)
             if (stamp := _stamp(self.paths.config)) != settings_stamp:
                 settings_stamp, self.due = stamp, {}
                 if mode(self.paths) == "off":
