@@ -21,13 +21,14 @@ class Turn(NamedTuple):
 class Move(NamedTuple):
     say: str = ""
     command: str = ""
+    tool: str = ""
     subagents: tuple[Script, ...] = ()
     agent: str | None = None
     cost: int = 0
     context: int = 0
 
     def __str__(self):
-        return self.say or self.command or "delegating"
+        return self.say or self.command or self.tool or "delegating"
 
 
 def next_move(turns):
@@ -39,6 +40,8 @@ def next_move(turns):
     news = turns[max(replies, default=-1) + 1 :]
     if script.wrap_up == "obey" and any(WRAP_UP in turn.text for turn in news):
         return move._replace(say=NOTES)
+    if script.tool and not any(script.tool in turns[index].text for index in replies):
+        return move._replace(tool=script.tool)
     if script.via and not replies:
         return move._replace(subagents=tuple(script.for_subagents()))
     if not script.via and done < script.steps:

@@ -99,6 +99,7 @@ HANDLERS = {
     "usage": _usage,
     "aside": asides.speak,
     "command": _command,
+    "escalation": revival.escalation,
     "turn_end": endings.turn_ended,
     "agent_end": endings.agent_ended,
     "failure": endings.failed,

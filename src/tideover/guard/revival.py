@@ -43,6 +43,13 @@ def rival(visit: Visit) -> Reply | None:
     return Reply(stop=f"tideover revived this session, and it is at work. `tideover cancel {short_id}` ends that run.")
 
 
+def escalation(visit: Visit) -> Reply:
+    """A run that we started keeps the permissions that it began with."""
+    if STARTED_BY_US not in visit.call.env:
+        return Reply()
+    return Reply(context="[tideover] Nobody is here to approve a change of permissions. Work with those that you have.")
+
+
 def out_of_turns(visit: Visit) -> str:
     """Why a revived agent stops here, if it does."""
     session = visit.session

@@ -19,6 +19,7 @@ Kind = Literal[
     "spawn",  # a subagent is about to send its first request
     "compact",
     "aside",  # a chance to say what a deaf hook could not. Its shim may skip it unless `signals.ask_for_aside` has run
+    "escalation",  # an agent is about to call a tool that widens its own permissions. A `context` denies that
     "turn_end",
     "agent_end",  # a subagent has finished
     "failure",  # a request failed for good, which ends its agent's turn

@@ -36,7 +36,8 @@ def hand_over(
     try:
         _let_settle(paths, session)
         start = _plan(paths, session, heir, settings, headless)
-        return _run(paths, session, host, start._replace(env=start.env | dict(env)), headless)
+        ours = {revival.STARTED_BY_US: "0"} if headless else {}
+        return _run(paths, session, host, start._replace(env=start.env | ours | dict(env)), headless)
     finally:
         ownership.give_back(paths, session.id)
 

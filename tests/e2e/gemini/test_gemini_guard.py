@@ -173,3 +173,19 @@ def test_a_job_killed_during_a_hold_is_revived_as_itself(sandbox, gemini, guard)
     guard.run("revive")
 
     promises.finishes_every_step_once(gemini, 5)
+
+
+@pytest.mark.parametrize("by_us", [True, False])
+def test_only_a_run_that_we_started_is_kept_from_plan_mode_which_leads_to_yolo_mode(sandbox, gemini, guard, by_us):
+    task = str(Script(tool="enter_plan_mode"))
+    if by_us:
+        guard.configure(resume_continue_prompt=task, hosts_gemini_daily_requests=100)
+        gemini.service.allowed = 1
+        gemini.headless(Script("earlier", steps=2)).wait()
+        gemini.service.allowed = 100
+        guard.run("revive", guard.wait_for("stopped")["id"])
+    else:
+        sandbox.run("gemini", "-p", task)
+
+    result = gemini.traffic.of("main")[-1].body
+    assert ("Nobody is here to approve" in result, "Switching to Plan mode" in result) == (by_us, not by_us)

@@ -51,6 +51,8 @@ def _turn(content):
 def _parts(move):
     if move.command:
         return [_call("run_shell_command", command=move.command)]
+    if move.tool:
+        return [_call(move.tool)]
     if move.subagents:
         return [_call("invoke_agent", agent_name="generalist", prompt=str(script)) for script in move.subagents]
     if move.agent and move.agent.startswith("sub"):

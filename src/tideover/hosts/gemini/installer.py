@@ -8,7 +8,7 @@ from tideover import config, programs
 from tideover.hosts import hook_entries
 from tideover.hosts.gemini import profile
 from tideover.hosts.gemini.stand_in import GeminiStandIn
-from tideover.hosts.gemini.wire import KINDS
+from tideover.hosts.gemini.wire import KINDS, PLAN_TOOLS
 from tideover.hosts.hook_entries import HookEntries
 from tideover.hosts.installer import Options
 from tideover.hosts.wire import HOOK_TIMEOUT
@@ -62,6 +62,7 @@ def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
 
 def _entries(paths: Paths) -> HookEntries:
     groups: dict[str, Any] = {event: {"hooks": [_hook(paths, event)]} for event in KINDS if event != "LastError"}
+    groups["BeforeTool"]["matcher"] = PLAN_TOOLS
     groups["SessionEnd"] = {"sequential": True, "hooks": [_hook(paths, "LastError"), _hook(paths, "SessionEnd")]}
     return HookEntries("hooks", groups)
 

@@ -20,11 +20,13 @@ KINDS: dict[str, Kind] = {
     "BeforeAgent": "prompt",
     "PreCompress": "compact",
     "BeforeModel": "step",
+    "BeforeTool": "escalation",
     "AfterTool": "aside",
     "AfterAgent": "turn_end",
     "LastError": "failure",
     "SessionEnd": "end",
 }
+PLAN_TOOLS = "^(enter|exit)_plan_mode$"  # headless, the client allows both, and leaves plan mode for YOLO mode
 HEAD_SIZE = 1 << 14
 LIMITING = {
     **dict.fromkeys(("--sandbox", "-s"), 0),
@@ -86,7 +88,7 @@ def render(channel: str, event: Event, reply: Reply) -> Output:
     if reply.stop:
         return Output(json.dumps({"continue": False, "stopReason": reply.stop}))
     answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
-    if reply.context and event.kind == "turn_end":
+    if reply.context and event.kind in ("turn_end", "escalation"):
         answer |= {"decision": "deny", "reason": reply.context}
     elif reply.context and event.kind in ("prompt", "aside"):
         answer["hookSpecificOutput"] = {"hookEventName": channel, "additionalContext": reply.context}
