@@ -43,6 +43,9 @@ Turn = Literal["open", "finished", "interrupted", "failed"] | Wall
 
 
 class Event(NamedTuple):
+    """One hook call. A host sets what it knows, and the defaults describe a client with no quirks."""
+
+    # Who is asking.
     kind: Kind
     session: str
     project: str
@@ -50,38 +53,56 @@ class Event(NamedTuple):
     agent: str = ""  # empty for the main agent
     agent_transcript: str = ""
     model: str = ""
-    pid: int = 0  # the client's, if the host tells us
-    attended: bool = False
-    permission_mode: str = ""
     context_window: int = 0
-    patience: float = WEEK  # how long the host lets this hook wait
-    call: str = ""  # the tool call that this event follows or launches
-    text: str = ""  # the prompt, or the command
-    automatic: bool = False  # the prompt comes from the client, and not from whoever started the session
-    scheduled: tuple[str, ...] | None = None  # prompts that timers will submit
-    background: int = 0  # subagents that the client would abandon if this turn ended and they were then held
+    turn: str = ""  # its id, if the host has one. A holder whose turn is gone leaves
+
+    # How the client runs. A revive is kept within this.
+    pid: int = 0  # if the host tells us
+    attended: bool = False
+    unmetered: bool = False  # this session pays some other way than its profile's account does
+    permission_mode: str = ""
+    options: tuple[str, ...] = ()  # the client's arguments that limit it
+
+    # Of a prompt or a command.
+    text: str = ""
+    automatic: bool = False  # it comes from the client, and not from whoever started the session
+    asks_again: bool = False  # a step will ask about the same request
+    has_overflow: bool = False  # an "overflow" event comes with it
+
+    # Of a step or a launch.
+    call: str = ""  # the tool call that it follows or launches
+    batch: tuple[str, ...] = ()  # the tool calls that it follows, where it follows several at once
+
+    # Of a usage report.
     readings: tuple[Reading, ...] = ()
     activity: str = ""  # changes whenever the client has had a response
     pushed: bool = False  # readings arrive this way for every agent, so they can revoke a lease in time
-    wall: Wall | None = None  # of a failure
-    # Of a failure: how the idle client can be given a new turn. With "reply" the hook runs in the background and may
-    # wait, and the reply's `context` is the prompt. With "command", `Client.wake_arguments` delivers it.
+
+    # Of a turn's end.
+    scheduled: tuple[str, ...] | None = None  # prompts that timers will submit
+    background: int = 0  # subagents that the client would abandon if this turn ended and they were then held
+
+    # Of a failure.
+    wall: Wall | None = None
+    # How the idle client can be given a new turn. With "reply" the hook runs in the background and may wait, and
+    # the reply's `context` is the prompt. With "command", `Client.wake_arguments` delivers it.
     wake_by: Literal["", "reply", "command"] = ""
-    continues_within: float = 0  # of a failure: the client goes on by itself after a reset that is this near
+    continues_within: float = 0  # the client goes on by itself after a reset that is this near
+
+    # Whether the session's end is an accident.
     deliberate: bool = False  # of an end: it was asked for, and is no hang-up or shutdown
-    silent_exit: bool = False  # Ctrl-C may end this client with no trace, so its death is not known to be an accident
-    options: tuple[str, ...] = ()  # of a start: the client's arguments that limit it, which a revive must repeat
-    turn: str = ""  # its id, if the host has one. A holder whose turn is gone leaves
-    asks_again: bool = False  # of a prompt: a step will ask about the same request
-    has_overflow: bool = False  # of a prompt: an "overflow" event comes with it
+    silent_exit: bool = False  # Ctrl-C may end this client with no trace
+
+    # What this hook can do while it waits.
+    patience: float = WEEK  # how long the host lets it wait
+    cancelled: Callable[[], bool] | None = None  # polled, where a cancel sends it no signal
+    show: Callable[[str], None] | None = None  # puts a line before the user
+
+    # What its answer can do.
     deaf: bool = False  # the host waits for this hook and ignores its answer, so a stop holds and words are kept
-    hides_stop: bool = False  # the headless client prints nothing that a hook says
-    unmetered: bool = False  # this session pays some other way than its profile's account does
     stoppable: bool | None = None  # whether an answer can end the turn, where that does not follow from `deaf`
+    hides_stop: bool = False  # the headless client prints nothing that a hook says
     needs_killing: bool = False  # the headless client exits 0 on every signal that it can catch
-    cancelled: Callable[[], bool] | None = None  # polled while the hook waits, where a cancel sends it no signal
-    show: Callable[[str], None] | None = None  # puts a line before the user while the hook still runs
-    batch: tuple[str, ...] = ()  # the tool calls that a step follows, where it follows several at once
 
     @property
     def can_stop(self) -> bool:
