@@ -1,6 +1,19 @@
 """Which part of the guard answers which event."""
 
-from tideover.guard import asides, commands, context, endings, lease, notices, outlook, phrases, revival, sensing, wall
+from tideover.guard import (
+    asides,
+    commands,
+    context,
+    endings,
+    lease,
+    lingering,
+    notices,
+    outlook,
+    phrases,
+    revival,
+    sensing,
+    wall,
+)
 from tideover.guard.hold import Cancelled, Hold
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Reply
@@ -25,11 +38,11 @@ def _answer(call: Call) -> Reply:
         with visiting(call) as visit:
             sensing.catch_up(visit)
             reply = HANDLERS[call.event.kind](visit)
-    reply = endings.follow_through(call, reply)
+    reply = lingering.follow_through(call, reply)
     while reply.stop and not call.event.can_stop:
         if call.event.show:
             call.event.show(f"{reply.stop} This client lets no hook end a turn, so press Ctrl-C.")
-        reply = endings.follow_through(call, Hold(call).run()) if endings.outlast_stop(call) else Reply()
+        reply = lingering.follow_through(call, Hold(call).run()) if lingering.outlast_stop(call) else Reply()
     if call.event.deaf and (reply.notice or reply.context) and not call.event.agent:
         asides.keep(call, reply)
     return reply

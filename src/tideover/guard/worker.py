@@ -32,7 +32,7 @@ def probe(paths: Paths, session: Session) -> None:
 
 
 def relay(paths: Paths, session: Session) -> None:
-    processes.detach([processes.PYTHON, "-I", "-m", "tideover.resume.relay", *paths, session.id])
+    processes.detach([processes.PYTHON, "-I", "-m", "tideover.resume.auto_relay", *paths, session.id])
 
 
 def wake(paths: Paths, session: Session, waker: str) -> None:

@@ -1,24 +1,20 @@
-"""Handing a job to a new session, of any agent. `python -m tideover.resume.relay STATE CONFIG SESSION` is `relay.to`.
+"""Handing a job to a new session, of any agent.
 
 The first session is kept still while its successor starts, and lets go once that one's model has answered.
 """
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Mapping
 
-from tideover import config, faults, hosts, wording
-from tideover.config.keys import variable
+from tideover import hosts, wording
 from tideover.config.settings import Settings
 from tideover.errors import UserError
-from tideover.guard import handoffs, relaying, revival, standing
-from tideover.guard.visit import allowance, start_job
+from tideover.guard import handoffs, revival
 from tideover.handoff import events, repository
 from tideover.paths import Paths
-from tideover.resume import journal, launch, ownership
-from tideover.store import history
+from tideover.resume import launch, ownership
 from tideover.store.database import transaction
 from tideover.store.records import Session
 
@@ -30,7 +26,7 @@ def hand_over(
     paths: Paths, session: Session, host: str, settings: Settings, *, headless: bool, env: Mapping[str, str]
 ) -> int:
     """Runs the successor to its end, with `env` added to its environment, and returns its exit status."""
-    heir = _heir(session, host)
+    heir = heir_of(session, host)
     launch.prepare(heir, [])  # what can be known to fail must do so before anything changes
     ownership.take_over(paths, session.id, hosts.TITLES[host])
     try:
@@ -42,7 +38,7 @@ def hand_over(
         ownership.give_back(paths, session.id)
 
 
-def _heir(session: Session, host: str) -> Session:
+def heir_of(session: Session, host: str) -> Session:
     """The place where the successor starts. Another agent has the profile that the environment selects."""
     if host == session.host:
         return session
@@ -113,52 +109,3 @@ def _successor(paths: Paths, session: Session, host: str, earlier: set[str]) -> 
             return None, False
     unread = hosts.wire_of(host).progress(main.transcript, -1).responses if main.transcript else ()
     return other, bool(main.answers or unread)
-
-
-def _unattended(paths: Paths, session: Session) -> None:
-    settings = config.load(paths.config, session.project, os.environ).settings
-    host = settings.relay_to.strip().lower()
-    if host not in hosts.TITLES:
-        raise UserError(f"relay.to is {settings.relay_to!r}. Set it to one of {', '.join(hosts.TITLES)}.")
-    launch.prepare(_heir(session, host), [])
-    os.chdir(session.project)  # whose settings may name another way to pay
-    name, heir = hosts.TITLES[host], standing.look(paths, host, os.environ)
-    if not (heir.confirmed or allowance(settings, host)) or heir.account.bills_headless:
-        return _record(paths, session, f"was not handed to {name}, which shows no subscription and so might bill you")
-    if not relaying.has_room(heir.budget, settings, time.time()):
-        return _record(paths, session, f"was not handed to {name}, which has no quota either")
-    journal.capture_output(paths, session.id)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _record(paths, session, f"is being handed to {name}", f", whose output is in {paths.revived_output(session.id)}")
-    # Nothing relays to its own host, so the job cannot come back.
-    env = {revival.STARTED_BY_US: str(session.chain + 1), variable("relay.to"): host}
-    hand_over(paths, session, host, settings, headless=True, env=env)
-    return None
-
-
-def _record(paths: Paths, session: Session, text: str, detail: str = "") -> None:
-    """`detail` stays on this machine."""
-    happening = history.Happening(time.time(), "relay", session.account, session.id, "", text + detail)
-    with transaction(paths) as store:
-        history.record(store, f"relay {session.id} {happening.at}", happening)
-    start_job(paths, session.id, "notify", "relay", "", f"the job {text}.", "")
-
-
-def main() -> None:
-    state, config_file, session_id = sys.argv[1:]
-    paths = Paths(state, config_file)
-    try:
-        with transaction(paths) as store:
-            session = store.session(session_id)
-        if session and not session.successor:
-            try:
-                _unattended(paths, session)
-            except UserError as error:
-                _record(paths, session, "could not be handed over", f": {error}")
-                raise
-    except Exception:
-        faults.log(paths, "relaying a job")
-
-
-if __name__ == "__main__":
-    main()
