@@ -4,6 +4,7 @@ from tideover.guard import commands, phrases
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 
+STARTED_BY_US = "TIDEOVER_CHAIN"  # set for a headless relay or a revive, to its place in the chain
 SCHEDULED_OPENING = 200
 LONGEST_KEPT = 50_000
 MOST_KEPT = 12
@@ -25,10 +26,10 @@ def submitted(visit: Visit) -> Reply:
     session, text = visit.session, visit.event.text
     if not from_owner(visit):
         if not session.prompted:  # a relay's first prompt is ours
-            session.chain = int(visit.call.env.get("TIDEOVER_CHAIN", 0))
+            session.chain = int(visit.call.env.get(STARTED_BY_US, 0))
         return Reply()
     # A resume that we started ourselves is a link in the chain, and no sign of a person.
-    session.chain = 0 if typed(visit) else int(visit.call.env.get("TIDEOVER_CHAIN", 0))
+    session.chain = 0 if typed(visit) else int(visit.call.env.get(STARTED_BY_US, 0))
     session.warned_this_turn = False
     session.stop_reason = session.successor = ""
     if typed(visit) and phrases.asks_to_skip(text):

@@ -2,11 +2,10 @@
 
 from tideover import processes, wording
 from tideover.guard import prompts, stop
+from tideover.guard.prompts import STARTED_BY_US
 from tideover.guard.visit import Visit
 from tideover.hosts.wire import Reply
 from tideover.store.records import Attempt
-
-STARTED_BY_US = "TIDEOVER_CHAIN"
 
 
 def arm(visit: Visit) -> None:

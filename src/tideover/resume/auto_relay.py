@@ -7,7 +7,7 @@ import time
 from tideover import config, faults, hosts
 from tideover.config.keys import variable
 from tideover.errors import UserError
-from tideover.guard import relaying, revival, standing
+from tideover.guard import prompts, relaying, standing
 from tideover.guard.visit import allowance, start_job
 from tideover.paths import Paths
 from tideover.resume import journal, launch, relay
@@ -32,7 +32,7 @@ def _relay_if_safe(paths: Paths, session: Session) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _record(paths, session, f"is being handed to {name}", f", whose output is in {paths.revived_output(session.id)}")
     # Nothing relays to its own host, so the job cannot come back.
-    env = {revival.STARTED_BY_US: str(session.chain + 1), variable("relay.to"): host}
+    env = {prompts.STARTED_BY_US: str(session.chain + 1), variable("relay.to"): host}
     relay.hand_over(paths, session, host, settings, headless=True, env=env)
     return None
 

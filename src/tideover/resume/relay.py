@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from tideover import hosts, wording
 from tideover.config.settings import Settings
 from tideover.errors import UserError
-from tideover.guard import handoffs, revival
+from tideover.guard import handoffs, prompts
 from tideover.handoff import events, repository
 from tideover.paths import Paths
 from tideover.resume import launch, ownership
@@ -32,7 +32,7 @@ def hand_over(
     try:
         _let_settle(paths, session)
         start = _plan(paths, session, heir, settings, headless)
-        ours = {revival.STARTED_BY_US: "0"} if headless else {}
+        ours = {prompts.STARTED_BY_US: "0"} if headless else {}
         return _run(paths, session, host, start._replace(env=start.env | ours | dict(env)), headless)
     finally:
         ownership.give_back(paths, session.id)

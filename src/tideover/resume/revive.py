@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from tideover import faults, hosts, processes
 from tideover.errors import UserError
-from tideover.guard import revival, stop
+from tideover.guard import prompts, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.client import Revival
 from tideover.hosts.invocation import UNREPEATABLE
@@ -40,7 +40,7 @@ def plan(visit: Visit, chain: int) -> launch.Launch:
     if not arguments or UNREPEATABLE in session.options:
         raise UserError(f"{hosts.TITLES[session.host]} cannot be started again within the limits that it had")
     start = launch.prepare(session, arguments)
-    return start._replace(env=start.env | {revival.STARTED_BY_US: str(chain), "PATH": session.path or os.defpath})
+    return start._replace(env=start.env | {prompts.STARTED_BY_US: str(chain), "PATH": session.path or os.defpath})
 
 
 def claim(visit: Visit, chain: int) -> launch.Launch:

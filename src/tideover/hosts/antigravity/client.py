@@ -51,10 +51,6 @@ def revive_arguments(revival: Revival) -> list[str]:
     return [*revival.options, *bypass, *resume_arguments(revival.session, revival.prompt, True)]
 
 
-def wake_arguments(session: str, prompt: str) -> list[str]:
-    return []
-
-
 def _run(argv: list[str], env: Env) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as nowhere:  # so that no project's hooks apply
         marked = {**env, PROBE_VARIABLE: "1"}

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from tideover.hosts import invocation
 from tideover.hosts.wire import Account, Env
 
 # Published measurements put a Pro window near 825,000 units of the dearest common model.
@@ -25,11 +26,11 @@ class Login(NamedTuple):
 
 
 def config_dir(env: Env) -> str:
-    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(_home(env), ".claude")
+    return env.get("CLAUDE_CONFIG_DIR") or os.path.join(invocation.home(env), ".claude")
 
 
 def state_file(env: Env) -> str:
-    return os.path.join(env.get("CLAUDE_CONFIG_DIR") or _home(env), ".claude.json")
+    return os.path.join(env.get("CLAUDE_CONFIG_DIR") or invocation.home(env), ".claude.json")
 
 
 def state_member(env: Env, name: str) -> dict[str, Any]:
@@ -67,10 +68,6 @@ def account(env: Env) -> Account:
     signed_in = login(env) or Login(config_dir(env), "", False)
     size = next((size for plan, size in PLAN_SIZES.items() if plan in signed_in.tier), 1)
     return Account(f"claude:{signed_in.id}", PRO_POINTS_PER_UNIT / size, not bills_elsewhere(env), signed_in.paid_extra)
-
-
-def _home(env: Env) -> str:
-    return env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
 
 
 def _read(path: str) -> bytes:

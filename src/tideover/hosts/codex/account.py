@@ -2,6 +2,7 @@
 
 import os
 
+from tideover.hosts import invocation
 from tideover.hosts.wire import Account, Env
 
 # A guess at the smallest plan, until the meter has been seen to move.
@@ -10,8 +11,7 @@ PROBE_GAP = 1  # the client caches nothing
 
 
 def home(env: Env) -> str:
-    user = env.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
-    return env.get("CODEX_HOME") or os.path.join(user, ".codex")
+    return env.get("CODEX_HOME") or os.path.join(invocation.home(env), ".codex")
 
 
 def account(env: Env) -> Account:

@@ -4,6 +4,7 @@ from typing import Any
 
 from tideover.hosts import tail
 from tideover.hosts.codex import turns
+from tideover.hosts.codex.turns import OPENING
 from tideover.hosts.wire import Progress, Response
 from tideover.quota.cost import Tokens
 from tideover.quota.readings import DAY, HOUR, LONGEST_WINDOW, WEEK, Reading
@@ -11,7 +12,6 @@ from tideover.quota.readings import DAY, HOUR, LONGEST_WINDOW, WEEK, Reading
 MAIN_LIMIT = "codex"
 NAMES = {5 * HOUR: "five_hour", DAY: "one_day", WEEK: "seven_day", 30 * DAY: "thirty_day"}
 CACHE_LIFE = 600
-OPENING = 200  # a record names its type within this many bytes
 HEAD = 8192  # the first record has its small members before the instructions
 TELLING = (b'"token_count"', b'"token_usage_record"', b'"task_started"')
 

@@ -66,10 +66,6 @@ def revive_arguments(revival: Revival) -> list[str]:
     return [*revival.options, *bypasses, *resume_arguments(revival.session, revival.prompt, True)]
 
 
-def wake_arguments(session: str, prompt: str) -> list[str]:
-    return []
-
-
 def _without_cache(env: Env, nowhere: str) -> dict[str, str]:
     """The monthly figure would come from a cache that is kept for an hour. The unpacked program must stay in reach."""
     import platformdirs

@@ -23,7 +23,3 @@ def fresh_arguments(prompt: str, headless: bool) -> list[str]:
 def revive_arguments(revival: Revival) -> list[str]:
     """No hook tells a session's permissions, so there is no keeping within them."""
     return []
-
-
-def wake_arguments(session: str, prompt: str) -> list[str]:
-    return []

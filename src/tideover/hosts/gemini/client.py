@@ -28,7 +28,3 @@ def revive_arguments(revival: Revival) -> list[str]:
     if mode == "yolo" and not revival.may_bypass:
         mode = "default"
     return [*revival.options, f"--approval-mode={mode}", *resume_arguments(revival.session, revival.prompt, True)]
-
-
-def wake_arguments(session: str, prompt: str) -> list[str]:
-    return []
