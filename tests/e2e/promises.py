@@ -35,6 +35,17 @@ def holds_until_the_reset(client, guard, count, agents=("main",), timeout=PATIEN
     assert client.traffic.of_agents(after=reset_at)[0].at < reset_at + WAKE_SECONDS
 
 
+def sleep_until_the_reset(window):
+    """A probe may have met the reset already, and `resets_at` is then the next one."""
+    time.sleep(0 if window.resets else max(0, window.resets_at - time.time()))
+
+
+def stays_silent_past_the_reset(client, since):
+    sleep_until_the_reset(client.quota.five_hour)
+    time.sleep(WAKE_SECONDS)
+    assert not client.traffic.of_agents(after=since)
+
+
 @contextlib.contextmanager
 def goes_on_at_once(client):
     began = time.time()

@@ -5,23 +5,22 @@ import json
 from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.script import Script
-from tests.rig.quota import SOON
 
-# With no reading pushed, the guard goes half of the way to the line on each probe, and those are 75 s apart.
+# When it doubts its own reckoning, the guard waits for a probe before it goes nearer the line. Those are 75 s apart.
 TWO_PROBES = 100
 
 
 def test_fourteen_subagents_with_uneven_costs(claude, guard):
-    claude.quota.five_hour.set(used=65, resets_in=SOON)
+    claude.quota.five_hour.set(used=65, resets_in=TWO_PROBES)
 
     claude.headless(Script(steps=4, via="foreground", fanout=14, uneven=1))
 
-    promises.finishes_every_step_once(claude, 4, steps.subagents(14))
+    promises.finishes_every_step_once(claude, 4, steps.subagents(14), timeout=2 * TWO_PROBES)
     promises.filled_without_crossing(claude.quota.five_hour)
 
 
 def test_three_sessions_and_an_outside_spender(sandbox, claude, guard):
-    claude.quota.five_hour.set(used=70, resets_in=SOON)
+    claude.quota.five_hour.set(used=70, resets_in=TWO_PROBES)
     sessions = ["first", "second", "third"]
 
     for name in sessions:
@@ -30,7 +29,7 @@ def test_three_sessions_and_an_outside_spender(sandbox, claude, guard):
         sandbox.wait_for(lambda level=level: claude.quota.five_hour.used >= level, f"the meter to reach {level}")
         claude.quota.charge(4000)
 
-    promises.finishes_every_step_once(claude, 12, sessions)
+    promises.finishes_every_step_once(claude, 12, sessions, timeout=2 * TWO_PROBES)
     promises.filled_without_crossing(claude.quota.five_hour)
 
 

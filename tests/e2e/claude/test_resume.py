@@ -16,7 +16,7 @@ def stopped(claude, guard):
     guard.configure(resume_enabled="false")
     claude.quota.five_hour.set(used=90, resets_in=SOON / 2)
     assert claude.headless(f"Paint the fence. {Script(steps=12)}").wait() != 0
-    time.sleep(max(0, claude.quota.five_hour.resets_at - time.time()))
+    promises.sleep_until_the_reset(claude.quota.five_hour)
     return guard.wait_for("stopped")
 
 

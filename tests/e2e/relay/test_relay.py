@@ -24,11 +24,6 @@ def first_request_with_the_job(client):
     return client.sandbox.wait_for(bodies, "the successor's first request")[0]
 
 
-def stays_silent_past_the_reset(client, since):
-    time.sleep(max(0, client.quota.five_hour.resets_at - time.time()) + promises.WAKE_SECONDS)
-    assert not client.traffic.of_agents(after=since)
-
-
 @in_each_direction
 def test_headless(sandbox, clients, guard, first, second):
     clients[first].quota.five_hour.set(used=94, resets_in=SOON)
@@ -44,7 +39,7 @@ def test_headless(sandbox, clients, guard, first, second):
     assert steps.done(sandbox)[-1] in request
     assert "Vermilion" not in request, "a word of the handoff was taken for an order to read a file"
     assert job.wait() != 0
-    stays_silent_past_the_reset(clients[first], held_at)
+    promises.stays_silent_past_the_reset(clients[first], held_at)
     assert not guard.faults
 
 
@@ -61,7 +56,7 @@ def test_in_the_terminal_as_the_pause_message_offers(sandbox, clients, guard, fi
     assert "Paint the fence." in first_request_with_the_job(clients[second])
     guard.wait_for("stopped")
     guard.run("off")
-    stays_silent_past_the_reset(clients[first], held_at)
+    promises.stays_silent_past_the_reset(clients[first], held_at)
 
 
 @in_each_direction

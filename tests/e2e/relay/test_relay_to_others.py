@@ -50,8 +50,7 @@ def test_from_claude_code(sandbox, claude, other, guard):
     assert steps.done(sandbox)[-1] in request
     assert "Vermilion" not in request, "a word of the handoff was taken for an order to read a file"
     assert job.wait() != 0
-    time.sleep(max(0, claude.quota.five_hour.resets_at - time.time()) + promises.WAKE_SECONDS)
-    assert not claude.traffic.of_agents(after=held_at)
+    promises.stays_silent_past_the_reset(claude, held_at)
     assert not guard.faults
 
 
@@ -60,7 +59,7 @@ def test_to_claude_code(sandbox, claude, other, guard):
         guard.configure(hosts_gemini_daily_requests=4)
         other.let_the_day_end_in(HOUR)
     else:
-        other.quota.five_hour.set(used=94, resets_in=HOUR)
+        other.quota.five_hour.set(used=97, resets_in=HOUR)  # so that no new reading can end the hold
     job = other.headless(TASK)
     guard.wait_for("held")
 
