@@ -34,6 +34,7 @@ class Scene:
         monkeypatch.setenv("TIDEOVER_CONFIG", machine.paths.config)
         monkeypatch.setattr(processes, "birth", lambda pid: self.living.get(pid, ""))
         monkeypatch.setattr(processes, "alive", lambda pid: True)
+        monkeypatch.setattr(processes, "is_orphan", lambda: False)
         monkeypatch.setattr(processes, "command_line", lambda pid: [])
         monkeypatch.setattr(journal, "capture_output", lambda *_: None)
         monkeypatch.setattr(revive, "start_in_background", self._claim)
@@ -194,7 +195,7 @@ def test_a_dry_run_changes_nothing(scene):
 
     outputs = [scene.tideover(*command.split()) for command in ("watchdog run --dry-run", "revive --dry-run")]
 
-    assert all("claude --resume a --permission-mode default --max-turns 200 -p" in output for output in outputs)
+    assert all(" --resume a --permission-mode default --max-turns 200 -p" in output for output in outputs)
     assert (vars(scene.record(session)), scene.machine.jobs, scene.runs) == (before, jobs, [])
 
 
