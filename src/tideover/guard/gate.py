@@ -78,6 +78,8 @@ def attempt(visit: Visit, since: float, held_for: Reading | None) -> Reply | Wai
             stop.is_coming(visit, reserve.reading)
     if session.stop_reason and session.wrapped_up_for != session.resets_at:
         wrap_up = visit.settings.handoff_wrap_up and visit.event.kind in ("step", "prompt")
+        if visit.settings.handoff_wrap_up and visit.event.kind == "launch":  # the step after it asks for the wrap-up
+            return Reply(declined="The usage limit is nearly reached.")
         if not wrap_up:
             return stop.now(visit)
     if verdict.kind != "go":

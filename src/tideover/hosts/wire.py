@@ -115,6 +115,7 @@ class Reply(NamedTuple):
     stop: str = ""  # end the turn, and show this
     notice: str = ""  # for the user
     context: str = ""  # for the model; at the end of a turn, it asks for one more
+    declined: str = ""  # why a launch does not happen, though the turn goes on
     leased: bool = False
     near_line: bool = False
 

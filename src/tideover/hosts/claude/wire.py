@@ -182,13 +182,17 @@ def _stop(event: Event, reason: str) -> dict[str, Any]:
     if event.kind == "prompt":
         return {"decision": "block", "reason": reason}
     answer: dict[str, Any] = {"continue": False, "stopReason": reason}
-    if event.kind == "launch":  # without the denial, the tool would still run
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": f"[tideover] Not started. {reason}"}
-        answer["hookSpecificOutput"] = {"hookEventName": "PreToolUse", **denial}
-    return answer
+    return answer | _denial(reason) if event.kind == "launch" else answer  # or the tool would still run
+
+
+def _denial(reason: str) -> dict[str, Any]:
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": f"[tideover] Not started. {reason}"}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
 
 
 def _go(channel: str, event: Event, reply: Reply) -> dict[str, Any]:
+    if reply.declined:
+        return _denial(reply.declined)
     answer: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.context and event.kind == "turn_end":
         answer |= {"decision": "block", "reason": reply.context}
