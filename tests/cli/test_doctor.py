@@ -71,3 +71,9 @@ def test_with_no_agent_init_plays_the_demo_and_leaves_nothing(tideover, home):
     output = tideover("init")
     assert output.index("No agent") < output.index("Held") < output.index("same turn continues") < output.index("All 7")
     assert list(home.iterdir()) == []
+
+
+def test_a_mistyped_relay_is_named(tideover, settings, monkeypatch):
+    tideover("init")
+    monkeypatch.setenv("TIDEOVER_RELAY_TO", "codx")
+    assert "relay.to is 'codx'" in tideover("doctor", "--no-toast", status=1)

@@ -30,6 +30,10 @@ def command(names: tuple[str, ...], no_toast: bool) -> None:
     chosen = names or [host for host in hosts.TITLES if host in present or profiles.recorded(paths, host)]
     own = list(health.examine(paths, os.getcwd(), os.environ, time.time()))
     own += switch.examine(paths)
+    successor = config.load(paths.config, os.getcwd(), os.environ).settings.relay_to
+    if successor and successor not in hosts.TITLES:
+        fix = f"Set it to one of {', '.join(hosts.TITLES)}. `tideover config` shows where it comes from."
+        own.append(fault(f"relay.to is {successor!r}, which is no agent.", fix))
     if not no_toast:
         own += _test_notification(paths)
     if not chosen:
