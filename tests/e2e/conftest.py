@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.rig.sandbox import Sandbox
@@ -5,6 +7,12 @@ from tests.rig.sandbox import Sandbox
 pytest.register_assert_rewrite("tests.e2e.promises")
 
 SANDBOX = pytest.StashKey[Sandbox]()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "sandbox" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=int(os.environ.get("RIG_RETRIES", 0))))
 
 
 @pytest.fixture
