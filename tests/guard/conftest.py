@@ -1,10 +1,13 @@
+import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from tests.guard.scene import Scene
 from tests.guard.virtual import Clock, Machine
 from tideover import processes
 from tideover.guard import hold
@@ -34,3 +37,9 @@ def session(machine):
     session = machine.session()
     session.prompt()
     return session
+
+
+@pytest.fixture
+def scene(machine, monkeypatch):
+    yield Scene(machine, monkeypatch)
+    assert not os.path.exists(machine.paths.fault_log), Path(machine.paths.fault_log).read_text()

@@ -3,10 +3,27 @@
 from collections.abc import Callable
 
 from tests.handoff.transcript import Transcript
+from tideover.handoff import document as doc
 
 SECRET = "sk_" + "test_MADEUP0000SECRET1111"
 TASKS = ["Add Money type", "Convert invoice totals", "Write migration 0042", "Convert refunds module", "Add CHANGELOG"]
 SOURCE = "\n".join(f"{line:6}\tdef helper_{line}(order): return order.lines[{line}].sku" for line in range(1, 80))
+FACTS = [
+    (doc.SESSION, "feat/money-cents"),
+    (doc.GOAL, "Do not push or open a PR. You are done when `make check` passes."),
+    (doc.INSTRUCTIONS, "never touch legacy/"),
+    (doc.INSTRUCTIONS, "Customer keeps it\n(in reply to the agent's: Who gets an odd cent?)"),
+    (doc.INSTRUCTIONS, "yes go on\n(in reply to the agent's: The split floors both halves. I propose adding"),
+    (doc.TASKS, "Convert refunds module: in progress"),
+    (doc.TASKS, "Add CHANGELOG: not started"),
+    (doc.FILES, "migrations/0042_cents.py"),
+    (doc.CHECKS, "`pytest tests/billing -q`: failed: FAILED tests/billing/test_refunds.py::test_odd_cent"),
+    (doc.UNFINISHED, "billing/export_csv.py: failed: String to replace not found"),
+    (doc.UNFINISHED, "billing/refunds.py: no result"),
+    (doc.LASTING, "migrate billing 0042 --database=staging`: ok"),
+    (doc.LASTING, "commit 9f3c2ab only claimed"),
+    (doc.CONCLUSIONS, "py-moneyed"),
+]
 
 
 def reading(session: Transcript) -> None:
