@@ -209,15 +209,19 @@ class Hold:
 
 
 def _await_first_reading(call: Call) -> None:
-    """Where only a probe brings a reading, a new or resumed job would otherwise start blind."""
-    if not hosts.wire_of(call.host).account(call.env).polled:
+    """A new or resumed job must not start blind where no response brings a reading, or where that can be billed."""
+    account = hosts.wire_of(call.host).account(call.env)
+    if not (account.polled or account.paid_extra):
         return
     wakes = signals.wake_count(call.paths)
     with visiting(call) as visit:
         if visit.event.attended and visit.session.prompted and visit.session.state != "stopped":
             return
-        sensing.probe_if_due(visit, visit.account.probe_gap)
         budget = visit.budget
+        ages = (meter.reading.age(visit.now) for meter in budget.current(visit.now))
+        if not account.polled and (not visit.guarded or any(age < sensing.PROBE_ROUTINELY for age in ages)):
+            return
+        sensing.probe_if_due(visit, visit.account.probe_gap)
         is_coming = not budget.probe_failures and all(m.reading.at < budget.probed_at for m in budget.meters.values())
     if is_coming:
         sleep(call, budget.probed_at + FIRST_READING, wakes)

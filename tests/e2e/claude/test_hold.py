@@ -6,7 +6,7 @@ from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.client import Claude
 from tests.rig.claude.script import Script
-from tests.rig.quota import SOON
+from tests.rig.quota import HOUR, SOON
 
 in_both_interfaces = pytest.mark.parametrize("start", [Claude.headless, Claude.tui])
 with_and_without_extra_usage = pytest.mark.parametrize("extra_usage", [False, True], ids=["capped", "extra_usage"])
@@ -35,6 +35,16 @@ def test_background_subagents(claude, guard, start, extra_usage):
     start(claude, Script(steps=10, via="background", fanout=4))
 
     promises.holds_until_the_reset(claude, guard, 10, steps.subagents(4))
+
+
+def test_a_first_request_is_not_billed_for_want_of_a_reading(claude, guard):
+    claude.sign_in(extra_usage=True)
+    claude.quota.five_hour.set(used=100, resets_in=HOUR)
+
+    claude.headless(Script(steps=3))
+
+    guard.wait_for("held")
+    assert not claude.traffic.of_agents()
 
 
 def test_foreground_subagents(claude, guard):
