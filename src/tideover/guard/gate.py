@@ -100,7 +100,8 @@ def next_verdict(visit: Visit) -> Verdict:
 def about_to_pause(visit: Visit, requests: int = FORESIGHT) -> Reading | None:
     """The window that will keep back one of this agent's next few requests, unless the turn has been told of it."""
     request = _request(visit)
-    request = _under(request, 1 + (requests - 1) * counting.share(visit))._replace(units=request.units * requests)
+    each = counting.share(visit) or 1  # until its price is learned, any request may take a point
+    request = _under(request, 1 + (requests - 1) * each)._replace(units=request.units * requests)
     verdict = decide(visit.budget, request, visit.now, visit.now)
     if not (visit.guarded and visit.event.attended) or verdict.kind != "pause" or verdict.reading is None:
         return None
