@@ -100,7 +100,7 @@ def test_a_cancelled_hold_leaves(sandbox, copilot, guard):
 
 
 def test_a_compaction_saves_a_handoff_and_leaves_the_answer_alone(sandbox, copilot, guard):
-    guard.configure(thresholds_context_handoff=100)  # that save would replace this one's reason
+    guard.configure(thresholds_context_handoff=5)  # so that its save comes first, and does not replace this one
     job = copilot.headless(f"{TASK} {Script(steps=6, context=25_000)}", "--silent")
 
     assert job.wait() == 0
