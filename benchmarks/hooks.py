@@ -113,7 +113,7 @@ def time_peer(command, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hosts", nargs="*", default=[host for host in hosts.TITLES if host not in hosts.NO_USAGE])
-    parser.add_argument("--rounds", type=int, default=31)
+    parser.add_argument("--rounds", type=int, default=101)
     parser.add_argument("--peer", help="another guard's hook command, which is given a Claude Code payload")
     options = parser.parse_args()
     subprocess.run(timing.NODE, check=True)

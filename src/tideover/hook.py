@@ -22,7 +22,8 @@ from tideover.paths import Paths, spelled_once
 
 def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> Output:
     wire = hosts.wire_of(host)
-    event = wire.parse(channel, json.loads(payload.decode("utf-8-sig", errors="replace")), env, time.time())
+    text = payload.decode(errors="replace").removeprefix("\ufeff")  # the utf-8-sig codec would be one more import
+    event = wire.parse(channel, json.loads(text), env, time.time())
     if event is None:
         return Output()
     event = event._replace(project=spelled_once(event.project))

@@ -87,6 +87,7 @@ def test_case_21_the_clients_own_auto_continue_is_left_to_it(client, guard):
 
     spend_the_rest_elsewhere(client)
 
+    client.sandbox.wait_for(lambda: client.traffic.finished("main"), "the client's own delay to pass", timeout=240)
     comes_back_once(client, prompt="Your claude.ai usage limit has reset")
     assert not client.traffic.containing(PROMPT)
 
