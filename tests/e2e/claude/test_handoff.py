@@ -60,12 +60,13 @@ def test_the_notes_of_a_wrap_up_are_kept(sandbox, claude, guard):
 
 def test_a_stop_that_falls_on_a_launch_has_its_wrap_up(sandbox, claude, guard):
     claude.quota.seven_day.set(used=97, resets_in=3 * DAY)
+    claude.headless(Script("earlier")).wait()  # or the launches could come before the first reading
 
     job = claude.headless(f"{TASK} {Script(steps=20, via='foreground', fanout=3)}")
 
     promises.stops_and_says_why(job, "weekly limit")
     wait_for_handoff_with(sandbox, guard, NOTES)
-    assert {request.agent for request in claude.traffic.of_agents()} == {"main"}
+    assert {request.agent for request in claude.traffic.of_agents()} == {"earlier", "main"}
 
 
 def test_an_ignored_wrap_up_is_not_repeated_and_the_job_still_stops(sandbox, claude, guard):
