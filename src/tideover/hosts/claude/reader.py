@@ -13,6 +13,7 @@ from tideover.hosts.claude import reader_prompts as prompts
 from tideover.hosts.claude.reader_skim import skim
 from tideover.hosts.claude.reader_subagents import Subagents
 from tideover.hosts.claude.reader_tools import Tools
+from tideover.hosts.transcripts import tolerantly
 
 _SIGNATURE = re.compile(
     rb'^(?:\xef\xbb\xbf)?\{(?:"parentUuid":|(?=.*"(?:sessionId|leafUuid)":).*"type": ?"(?:user|assistant|summary'
@@ -34,12 +35,7 @@ def read(path: str) -> Iterator[ev.Event]:
 
 def _read_file(path: str | Path) -> Iterator[ev.Event]:
     session = _Session()
-    for line in skim(jsonl.lines(path)):
-        try:
-            yield from session.events(jsonl.decode(line))
-        except (ValueError, LookupError, TypeError, AttributeError):
-            if line.strip():
-                yield ev.Unreadable()
+    yield from tolerantly(skim(jsonl.lines(path)), session.events)
     yield from session.still_queued()
 
 
@@ -50,7 +46,8 @@ class _Session:
         self._place: tuple[object, ...] = ()
         self._is_subagent: bool | None = None
 
-    def events(self, record: Record) -> Iterator[ev.Event]:
+    def events(self, line: bytes) -> Iterator[ev.Event]:
+        record = jsonl.decode(line)
         kind = record.get("type") or record["message"]["role"]
         if kind == "queue-operation":
             self._follow_queue(record)
