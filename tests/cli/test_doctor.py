@@ -77,3 +77,5 @@ def test_a_mistyped_relay_is_named(tideover, settings, monkeypatch):
     tideover("init")
     monkeypatch.setenv("TIDEOVER_RELAY_TO", "codx")
     assert "relay.to is 'codx'" in tideover("doctor", "--no-toast", status=1)
+    monkeypatch.setenv("TIDEOVER_RELAY_TO", "Codex")
+    assert "relay.to" not in tideover("doctor", "--no-toast")

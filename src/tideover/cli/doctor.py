@@ -7,6 +7,7 @@ import click
 
 from tideover import config, hosts
 from tideover.cli._setup import caveats, hosts_argument, known_profiles, present_hosts
+from tideover.config.settings import Settings
 from tideover.errors import UserError
 from tideover.notify import desktop, push
 from tideover.paths import Paths, locate
@@ -30,12 +31,13 @@ def command(names: tuple[str, ...], no_toast: bool) -> None:
     chosen = names or [host for host in hosts.TITLES if host in present or profiles.recorded(paths, host)]
     own = list(health.examine(paths, os.getcwd(), os.environ, time.time()))
     own += switch.examine(paths)
-    successor = config.load(paths.config, os.getcwd(), os.environ).settings.relay_to
+    configured = config.load(paths.config, os.getcwd(), os.environ).settings
+    successor = configured.relay_to.strip().lower()
     if successor and successor not in hosts.TITLES:
         fix = f"Set it to one of {', '.join(hosts.TITLES)}. `tideover config` shows where it comes from."
         own.append(fault(f"relay.to is {successor!r}, which is no agent.", fix))
     if not no_toast:
-        own += _test_notification(paths)
+        own += _test_notification(configured)
     if not chosen:
         own.append(fault("No agent was found.", "Install one, then run `tideover init`."))
     faults = _report("tideover", own)
@@ -48,8 +50,7 @@ def command(names: tuple[str, ...], no_toast: bool) -> None:
     click.secho("Handoffs work." if {*chosen} <= {*hosts.NO_USAGE} else "The guard works.", bold=True)
 
 
-def _test_notification(paths: Paths) -> Iterator[Finding]:
-    settings = config.load(paths.config, os.getcwd(), os.environ).settings
+def _test_notification(settings: Settings) -> Iterator[Finding]:
     message = "tideover: test", "Notifications reach you here."
     if settings.notify_desktop:
         if problem := desktop.show(*message):
