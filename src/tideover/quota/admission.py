@@ -95,14 +95,12 @@ def _pause(budget: Budget, meter: Meter, request: Request, now: float) -> Verdic
         return pause if reading.used >= line else None
     unread, lag = budget.level(meter, now) - reading.used, meter.lag()
     # Waiting cannot help a request that is dearer than a whole window.
-    if reading.used + unread + lag < min(FRESH_WINDOW, line) or _fits(
-        budget, meter, request, reading.used, unread, lag
-    ):
+    is_fresh = reading.used + unread + lag < min(FRESH_WINDOW, line)
+    if is_fresh or _fits(budget, meter, request, reading.used, unread, lag):
         return None
     # Behind a large lag, the learned price is in doubt too.
-    return pause._replace(
-        doubtful=_fits(budget, meter, request, reading.used) or (lag > SMALL_LAG and reading.used < line)
-    )
+    price_in_doubt = lag > SMALL_LAG and reading.used < line
+    return pause._replace(doubtful=price_in_doubt or _fits(budget, meter, request, reading.used))
 
 
 def _crowded_out(budget: Budget, meter: Meter, request: Request, others: list[Spend], now: float) -> bool:

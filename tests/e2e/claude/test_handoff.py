@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.e2e import promises
+from tests.e2e import promises, waiting
 from tests.rig.claude.model import NOTES, WRAP_UP
 from tests.rig.claude.script import Script
 from tests.rig.quota import DAY
@@ -18,12 +18,6 @@ def run_until_stopped(claude, wrap_up="obey"):
     claude.quota.seven_day.set(used=97, resets_in=3 * DAY)
     job = claude.headless(f"{TASK} {Script(steps=40, wrap_up=wrap_up)}")
     promises.stops_and_says_why(job, "weekly limit")
-
-
-def wait_for_handoff_with(sandbox, guard, text):
-    """A later save may still be under way when the first appears."""
-    handoff = guard.wait_for_handoff()
-    sandbox.wait_for(lambda: text in handoff.read_text(), f"{text!r} in the handoff")
 
 
 @pytest.mark.parametrize(("prompt", "brings_it_in"), [("continue", True), ("What is a picket?", False)])
@@ -54,7 +48,7 @@ def test_the_largest_handoff_reaches_the_model_whole(sandbox, claude, guard):
 def test_the_notes_of_a_wrap_up_are_kept(sandbox, claude, guard):
     run_until_stopped(claude)
 
-    wait_for_handoff_with(sandbox, guard, NOTES)
+    waiting.handoff_with(sandbox, guard, NOTES)
     assert len(claude.traffic.containing(WRAP_UP)) == 1
 
 
@@ -65,14 +59,14 @@ def test_a_stop_that_falls_on_a_launch_has_its_wrap_up(sandbox, claude, guard):
     job = claude.headless(f"{TASK} {Script(steps=20, via='foreground', fanout=3)}")
 
     promises.stops_and_says_why(job, "weekly limit")
-    wait_for_handoff_with(sandbox, guard, NOTES)
+    waiting.handoff_with(sandbox, guard, NOTES)
     assert {request.agent for request in claude.traffic.of_agents()} == {"earlier", "main"}
 
 
 def test_an_ignored_wrap_up_is_not_repeated_and_the_job_still_stops(sandbox, claude, guard):
     run_until_stopped(claude, wrap_up="ignore")
 
-    wait_for_handoff_with(sandbox, guard, TASK)
+    waiting.handoff_with(sandbox, guard, TASK)
     assert claude.traffic.of("main")[-1].body.count(WRAP_UP) == 1
     assert claude.quota.seven_day.used <= 99
 
@@ -83,4 +77,4 @@ def test_a_compaction_saves_a_handoff_and_leaves_the_answer_alone(sandbox, claud
     assert job.wait() == 0
     assert job.stdout == "main finished\n"
     assert any("<summary>" in request.reply for request in claude.traffic)
-    wait_for_handoff_with(sandbox, guard, TASK)
+    waiting.handoff_with(sandbox, guard, TASK)
