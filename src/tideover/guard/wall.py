@@ -5,6 +5,7 @@ import time
 
 from tideover import hosts, processes, wording
 from tideover.guard import relaying, sensing, signals, stop
+from tideover.guard.hold import AFTER_RESET, LOOK_AGAIN, TICK
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Wall
 from tideover.quota.admission import WALL
@@ -14,9 +15,6 @@ from tideover.store.records import Session
 TRANSCRIPT_DELAY = 2
 PROSE_ROUNDING = 60
 FIRST_GUESS = HOUR / 4  # for a reset that nothing names; it doubles with each resume
-TICK = 0.5
-LOOK_AGAIN = 30
-AFTER_RESET = 1
 
 
 def identify(call: Call) -> Wall | None:
@@ -100,8 +98,8 @@ def _awaits_waking(session: Session) -> bool:
 
 def _show_waking(visit: Visit) -> None:
     session = visit.session
-    moment = wording.when(session.resets_at, visit.now)
-    text = f"continuing after the {stop.limit(visit)}, at {moment}. `tideover cancel {session.id[:8]}` prevents that."
+    moment, short_id = wording.when(session.resets_at, visit.now), wording.short_id(session.id)
+    text = f"continuing after the {stop.limit(visit)}, at {moment}. `tideover cancel {short_id}` prevents that."
     signals.show_banner(visit.paths, session.id, text, visit.now, session.waker)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tideover import wording
 from tideover.guard import gate, prompts, stop, wall
+from tideover.guard.hold import AFTER_RESET
 from tideover.guard.visit import Visit
 from tideover.quota.readings import DAY, HOUR
 from tideover.resume import journal
@@ -55,13 +56,13 @@ def cause(visit: Visit) -> str:
 def _quota(visit: Visit) -> Wait | None:
     session = visit.session
     if session.state == "stopped" and not wall.has_reset(visit):
-        return Wait(session.resets_at + wall.AFTER_RESET, f"the {stop.limit(visit)} to reset")
+        return Wait(session.resets_at + AFTER_RESET, f"the {stop.limit(visit)} to reset")
     verdict = gate.next_verdict(visit)
     if verdict.kind == "pause" and verdict.reading and visit.guarded:
         session.resets_at = max(session.resets_at, verdict.until)
         if session.state == "stopped":
             session.stop_window = verdict.reading.name
-        return Wait(verdict.until + wall.AFTER_RESET, f"the {wording.limit(verdict.reading)} to reset")
+        return Wait(verdict.until + AFTER_RESET, f"the {wording.limit(verdict.reading)} to reset")
     return None
 
 
