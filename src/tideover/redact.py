@@ -2,6 +2,8 @@
 
 import re
 
+from tideover.redact_values import NAME, spans
+
 MASK = "[redacted]"
 
 _TOKENS = (
@@ -19,8 +21,6 @@ _TOKENS = (
     r"(?:bot)?\d{8,10}:AA[\w-]{30,}",  # Telegram
     r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",  # JSON web tokens
 )
-_KEY = r"(?:api|access|account|private|secret|master|encryption|signing|licen[cs]e)[_ -]?keys?"
-_NAME = rf"(?:secrets?|token|pass(?:words?|wd|phrase)|credentials?|{_KEY})"
 _SHORT_NAME = (
     r"(?:[_.-](?:key(?:-data)?|pass|pwd?|pat|auth)|(?<![a-z])pass(?==)|(?-i:(?<=[a-z])P(?:ass|wd))"
     r"|(?<![a-z])pwd?(?![:=] ?[/~])|(?<=\")auth(?=\": ?\"[\w+/=]{16}))"
@@ -43,12 +43,13 @@ _PATTERNS = tuple(
         r"(?i)authorization\\?[\"']?[ \t]?[:=][ \t]*\\?[\"']?(?:\w{3,10} )?(?P<secret>[^\s\"']{6,})",
         r"(?i)bearer (?P<secret>(?=[a-z]{0,40}[\d_])[\w.~+/=-]{8,}|[\w.~+/=-]{20,})",
         r"(?i)cookie: ?(?P<secret>[^\s=]{1,100}=[^\n\"']+)",
-        rf"(?i)(?:{_NAME}|{_SHORT_NAME}){_IS}{_VALUE}",
+        rf"(?i)(?:{NAME}|{_SHORT_NAME}){_IS}{_VALUE}",
         r"(?:密码|密碼|密钥|秘钥|口令|令牌|パスワード|トークン) ?[:=\uff1a是为は][ :\uff1a]{0,2}(?P<secret>[!-~]{4,})",
-        rf"(?i)<[\w.-]{{0,30}}{_NAME}>(?P<secret>[^<\n]{{1,300}})(?=</)",
-        rf"_(?=[A-Z])(?i:{_NAME})(?:[\"']?,?\s{{1,40}}\"?value\"?: ?|[\"'], ?(?=[\"'](?![A-Z_]+[\"']))){_VALUE}",
-        rf"(?i)(?:--(?:\w{{1,20}}-){{0,3}}{_NAME}|\w_{_NAME}(?= \S{{20}})|identified by|with password) +(?!-){_VALUE}",
-        rf"(?i)\b(?:{_NAME}|key) (?:for \S{{1,40}} )?(?:is |was |to )?[\"'`]?{_RANDOM}",
+        rf"(?i)<[\w.-]{{0,30}}{NAME}>(?P<secret>[^<]{{1,300}})(?=</)",
+        rf"_(?=[A-Z])(?i:{NAME})(?:[\"']?,?\s{{1,40}}\"?value\"?: ?|[\"'], ?(?=[\"'](?![A-Z_]+[\"']))){_VALUE}",
+        rf"(?i)(?:--(?:\w{{1,20}}-){{0,3}}{NAME}|\w_{NAME}(?= \S{{20}})|identified by|with password)"
+        rf" +(?![-\\]){_VALUE}",
+        rf"(?i)\b(?:{NAME}|key) (?:for \S{{1,40}} )?(?:is |was |to )?[\"'`]?{_RANDOM}",
         rf"(?:curl\b[^\n]{{0,300}}? (?:-u|--user)[ =]?[\"']?[^\s:]{{0,100}}:|sshpass -p ?){_VALUE}",
         rf"(?:mysql|mariadb)\w{{0,9}} [^\n]{{0,200}}?(?<= )-p{_VALUE}",
         rf"(?:login|mongo\w{{0,9}})\b[^\n]{{0,200}}? -p {_VALUE}",
@@ -62,6 +63,9 @@ _HARMLESS = re.compile(r"""["']?(?:\[redacted\]|\$\{?[A-Z_]+\}?|\$[({]+\w*|true|
 
 
 def redact(text: str) -> str:
+    text = text.replace("\r\n", "\n")
+    edges = [0, *(edge for span in spans(text) if not _HARMLESS.fullmatch(text, *span) for edge in span), len(text)]
+    text = MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     for pattern in _PATTERNS:
         text = pattern.sub(_mask, text)
     return text
