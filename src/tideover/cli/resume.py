@@ -14,7 +14,7 @@ from tideover.paths import locate
 from tideover.quota.budget import Budget
 from tideover.quota.cost import NEW_AGENT_UNITS
 from tideover.quota.meter import Spend
-from tideover.resume import launch, ownership, relay
+from tideover.resume import launch, ownership, relay, remains
 from tideover.store.database import transaction
 from tideover.store.records import Agent, Session
 
@@ -38,7 +38,7 @@ def command(prefix: str | None, host: str | None, fresh: bool, headless: bool) -
     budget.expire(processes.alive, time.time())
     # A client keeps no conversation if its first prompt was turned away, and deletes old ones.
     is_gone = bool(session.transcript) and not os.path.exists(session.transcript)
-    host = host or (session.host if fresh or is_gone else None)
+    host = host or (session.host if fresh or is_gone or remains.is_emptied(session) else None)
     _require_free(session, budget, host)
     settings = config.load(paths.config, session.project, os.environ).settings
     if not host or host == session.host:

@@ -164,6 +164,7 @@ class Progress(NamedTuple):
     turn: Turn | None = None  # what the last word says of the turn, which a hook may never tell
     context_window: int = 0
     delegating: bool | None = None  # whether the agent does nothing but wait for its subagents
+    emptied: bool = False  # the client has taken back the only prompt, and so will not open the session again
 
 
 class Wire(Protocol):

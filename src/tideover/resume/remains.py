@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tideover import config, wording
+from tideover import config, hosts, wording
 from tideover.guard import sensing, signals, wall
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.hosts.wire import Event, Turn, Wall
@@ -69,6 +69,8 @@ def take_stock(visit: Visit) -> None:
         visit.budget.seats.pop(agent.key, None)
         visit.store.save_agent(agent)
     signals.revoke_lease(visit.paths, session.id)
+    if session.revival and is_emptied(session):
+        _give_up(visit)
     if session.state == "stopped" or not session.revival:
         return
     session.stopped_agents = cut_off
@@ -84,6 +86,21 @@ def take_stock(visit: Visit) -> None:
     elif not session.revive_failures and history.record(visit.store, f"death {session.id} {session.seen_at}", death):
         journal.note(visit, "lost its client in the middle of a job")
         visit.save_handoff("saved this because the client died in the middle of the job.")
+
+
+def is_emptied(session: Session) -> bool:
+    return bool(session.transcript) and hosts.wire_of(session.host).progress(session.transcript, -1).emptied
+
+
+def _give_up(visit: Visit) -> None:
+    session = visit.session
+    session.revival, session.unfinished = "", True
+    text = (
+        f"cannot be revived, as {hosts.TITLES[session.host]} keeps no session whose first request failed."
+        f" `tideover resume {wording.short_id(session.id)}` starts it again."
+    )
+    journal.note(visit, text)
+    visit.report("waiting", f"{session.id} {visit.now}", f"the job {text}")
 
 
 def _ending(session: Session, turn: Turn | None) -> str:

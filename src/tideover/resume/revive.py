@@ -26,6 +26,8 @@ def plan(visit: Visit, chain: int) -> launch.Launch:
     session, settings = visit.session, visit.settings
     if not visit.account.metered or visit.account.bills_headless:
         raise UserError("this environment would pay with an API key or a provider, and not with the subscription")
+    if remains.is_emptied(session):
+        raise UserError(f"{hosts.TITLES[session.host]} keeps no session whose first request failed")
     arguments = hosts.client_of(session.host).revive_arguments(
         Revival(
             session.id,

@@ -175,6 +175,24 @@ def test_a_job_killed_during_a_hold_is_revived_as_itself(sandbox, gemini, guard)
     promises.finishes_every_step_once(gemini, 5)
 
 
+def test_a_job_whose_first_request_was_refused_is_not_revived_but_started_again(gemini, guard):
+    guard.configure(hosts_gemini_daily_requests=100)
+    gemini.service.allowed = 0
+    gemini.headless(f"{TASK} {Script(steps=2)}").wait()
+    session = guard.wait_for("stopped")["id"]
+
+    guard.start_watchdog()
+
+    guard.wait_for_watchdog("cannot be revived, as Gemini CLI keeps no session whose first request failed")
+    assert "nothing to revive" in guard.run("watchdog", "run", "--dry-run")
+    by_hand = guard.start("revive", session)
+    assert by_hand.wait() == 1
+    assert "first request failed" in by_hand.stderr
+    gemini.service.allowed = 100
+    guard.run("resume", session, "--headless")
+    assert TASK in gemini.traffic.containing("[tideover handoff]")[0].body
+
+
 @pytest.mark.parametrize("by_us", [True, False])
 def test_only_a_run_that_we_started_is_kept_from_plan_mode_which_leads_to_yolo_mode(sandbox, gemini, guard, by_us):
     task = str(Script(tool="enter_plan_mode"))

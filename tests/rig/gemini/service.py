@@ -32,7 +32,7 @@ class Service:
             spent = sum(earlier.served for earlier in self.traffic.of_agents())
             served = not move.agent or spent < self.allowed
             model = path.rpartition("/")[2].partition(":")[0]
-            used = 100 * (spent + 1) / self.allowed
+            used = 100 * (spent + 1) / max(self.allowed, 1)
             self.traffic.append(Request(time.time(), move.agent, model, served, used, body.decode(), str(move)))
         if not served:
             return Response(429, _refusal())

@@ -13,6 +13,7 @@ from tideover.quota.cost import Tokens
 CACHE_LIFE = 300
 CANCELS = ("Request cancelled.", "User cancelled the request.")
 TYPE_WITHIN = 140  # a record's type follows its id and its time
+REWIND = b'{"$rewindTo"'
 ERROR_REPORT = "gemini-client-error-Turn.run"
 
 
@@ -23,7 +24,7 @@ def context_window(model: str) -> int:
 def progress(transcript: str, offset: int) -> Progress:
     lines, offset = tail.new_lines(transcript, offset)
     responses = {response.id: response for response in _responses(lines) if response.is_sound()}
-    return Progress(offset, tuple(responses.values()), turn=_last_word(lines))
+    return Progress(offset, tuple(responses.values()), turn=_last_word(lines), emptied=_is_emptied(lines))
 
 
 def is_past(transcript: str, threshold: float) -> bool:
@@ -57,6 +58,15 @@ def reported_error(transcript: str, env: Env) -> str:
     except OSError:
         pass
     return ""
+
+
+def _is_emptied(lines: list[bytes]) -> bool:
+    """A request that fails is rewound, with its prompt. The context that the client opens with is no conversation."""
+    if not (lines and lines[0].startswith(b'{"sessionId"')):
+        return False
+    words = [line for line in lines if _kind(line) in (b"user", b"gemini") or line.startswith(REWIND)]
+    words = [line for line in words if b'"text":"<session_context>' not in line[: 2 * TYPE_WITHIN]]
+    return len(words) == 2 and words[1].startswith(REWIND)
 
 
 def _kind(line: bytes) -> bytes:
