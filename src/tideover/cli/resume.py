@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import time
 
@@ -47,12 +46,12 @@ def command(prefix: str | None, host: str | None, fresh: bool, headless: bool) -
         click.echo(_costs(budget, main, time.time()), err=True)
     else:
         _require_quota(standing.look(paths, host, os.environ), hosts.TITLES[host], settings)
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the client's to handle
     if host:
         click.echo(f"Handing the job of session {wording.short_id(session.id)} to {hosts.TITLES[host]}.", err=True)
         raise click.exceptions.Exit(relay.hand_over(paths, session, host, settings, headless=headless, env={}))
     arguments = hosts.client_of(session.host).resume_arguments(session.id, settings.resume_continue_prompt, headless)
     start = launch.prepare(session, arguments)
+    launch.leave_ctrl_c_to_client()
     try:
         raise click.exceptions.Exit(subprocess.call(start.argv, cwd=start.cwd, env=start.env))
     except OSError as error:

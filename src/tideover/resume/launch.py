@@ -1,6 +1,7 @@
 """Starting a client on a job: in the job's folder, with the profile that it had."""
 
 import os
+import signal
 from typing import NamedTuple
 
 from tideover import hosts, programs
@@ -22,6 +23,10 @@ def prepare(session: Session, arguments: list[str]) -> Launch:
     if program is None:
         raise UserError(f"`{name}` is not on PATH. Install {hosts.TITLES[session.host]} and try again.")
     return Launch(programs.command(program, arguments, session.path), session.project, environment(session))
+
+
+def leave_ctrl_c_to_client() -> None:
+    signal.signal(signal.SIGINT, lambda *_: None)  # a child would inherit SIG_IGN
 
 
 def environment(session: Session) -> dict[str, str]:

@@ -12,6 +12,7 @@ from tideover import hosts, wording
 from tideover.config.settings import Settings
 from tideover.errors import UserError
 from tideover.guard import handoffs, prompts
+from tideover.guard.visit import ACTIVE_FOR
 from tideover.handoff import events, repository
 from tideover.paths import Paths
 from tideover.resume import launch, ownership
@@ -19,7 +20,7 @@ from tideover.store.database import transaction
 from tideover.store.records import Session
 
 TICK = 0.25
-SETTLE_SECONDS = 30
+SETTLE_MINUTES = 15  # longer than clients let a command run, unless they are told to
 
 
 def hand_over(
@@ -47,14 +48,27 @@ def heir_of(session: Session, host: str) -> Session:
 
 
 def _let_settle(paths: Paths, session: Session) -> None:
-    """Agents that are still at work stop at their next request. The handoff should have their last step."""
-    deadline = time.time() + SETTLE_SECONDS
-    while session.running() and time.time() < deadline:
-        with transaction(paths) as store:
-            agents = store.agents(session.account, time.time() - SETTLE_SECONDS)
-        if not any(a.session == session.id and a.id and a.active and not (a.stilled or a.delegating) for a in agents):
-            return
+    """Agents that are still at work stop at their next request. Until then a tool of theirs may be editing files."""
+    deadline = time.time() + SETTLE_MINUTES * 60
+    while _is_at_work(paths, session.id):
+        if time.time() > deadline:
+            raise UserError(
+                f"An agent of session {wording.short_id(session.id)} is still inside a tool after {SETTLE_MINUTES}"
+                " minutes, so that session keeps the job. Interrupt it, and try again."
+            )
         time.sleep(TICK)
+
+
+def _is_at_work(paths: Paths, session_id: str) -> bool:
+    with transaction(paths) as store:
+        session = store.session(session_id)
+        assert session
+        recent = store.agents(session.account, time.time() - ACTIVE_FOR)
+    # Only the transcript shows that an agent was interrupted, or does nothing but wait for its subagents.
+    wire = hosts.wire_of(session.host)
+    unheld = (agent for agent in recent if agent.session == session_id and agent.active and not agent.stilled)
+    words = (wire.progress(agent.transcript, -1) for agent in unheld)
+    return session.running() and any(last.turn in ("open", None) and not last.delegating for last in words)
 
 
 def _plan(paths: Paths, session: Session, heir: Session, settings: Settings, headless: bool) -> launch.Launch:
@@ -76,6 +90,7 @@ def _run(paths: Paths, session: Session, host: str, start: launch.Launch, headle
     with transaction(paths) as store:
         earlier = {other.id for other in store.sessions()}
     before = repository.snapshot(session.project)
+    launch.leave_ctrl_c_to_client()
     try:
         client = subprocess.Popen(start.argv, cwd=start.cwd, env=start.env)
     except OSError as error:

@@ -75,6 +75,34 @@ def test_a_launch_that_fails_leaves_the_job_where_it_was(sandbox, clients, guard
     promises.finishes_every_step_once(clients[first], 8)
 
 
+def test_the_successor_waits_for_a_main_agent_that_is_inside_a_long_tool(sandbox, clients, guard):
+    claude, codex = clients["claude"], clients["codex"]
+    claude.quota.five_hour.set(used=85, resets_in=HOUR)
+    job = claude.headless(Script(steps=30, via="background", lingers=1))
+    sandbox.wait_for((sandbox.project / "lingering").exists, "the long tool")
+    guard.wait_for("held")
+
+    relay = guard.start("resume", "--to", "codex", "--headless")
+
+    with pytest.raises(TimeoutError):
+        sandbox.wait_for(lambda: codex.traffic, "a successor that starts too soon", timeout=10)
+    (sandbox.project / "enough").touch()
+    assert relay.wait() == 0
+    assert first_request_with_the_job(codex)
+    assert job.wait() != 0
+
+
+@in_each_direction
+def test_it_does_not_wait_for_one_that_only_waits_for_its_held_subagents(clients, guard, first, second):
+    clients[first].quota.five_hour.set(used=88, resets_in=HOUR)
+    clients[first].headless(Script(steps=30, via="foreground", fanout=2))
+    guard.wait_for("held")
+
+    guard.run("resume", "--to", second, "--headless")
+
+    assert first_request_with_the_job(clients[second])
+
+
 def test_the_successor_gets_none_of_the_first_agents_permissions(clients, guard):
     clients["claude"].quota.five_hour.set(used=94, resets_in=HOUR)
     config = clients["codex"].home / "config.toml"

@@ -18,6 +18,7 @@ COMPACTION = "create a detailed summary"
 QUOTING = ("<task-notification>", "[tideover")
 CUT_SHORT = re.compile(r"did NOT finish[^:]*: ([\w, ]+)")
 MAX_FAILURES = 3
+LINGER = "touch lingering; until test -e enough; do sleep 0.2; done; rm lingering"
 
 
 class Reply(NamedTuple):
@@ -45,6 +46,8 @@ def reply(request):
         content = [_call(script.tool)]
     elif script.via and not done:
         content = _delegate(script)
+    elif script.lingers and done == script.fanout:
+        content = [_call("Bash", command=LINGER)]
     elif not script.via and done < script.steps:
         content = [_say(f"Step {done + 1}."), _call("Bash", command=steps.command(script.name, done + 1))]
     else:

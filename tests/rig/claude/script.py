@@ -19,6 +19,7 @@ class Script(NamedTuple):
     fanout: int = 1
     model: str = ""  # of the subagents
     tool: str = ""  # one that it calls, with no arguments, before its steps
+    lingers: int = 0  # 1: once it has delegated, it runs a command that lasts until the project has a file `enough`
     rallies: int = 0  # 1: when tideover names subagents that were cut short, it sends each a message
     uneven: int = 0  # 1: the subagents' costs range from a quarter of `cost` to twice it
 

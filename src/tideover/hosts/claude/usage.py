@@ -12,6 +12,7 @@ from tideover.quota.readings import HOUR, WEEK, Reading
 
 LENGTHS = {"five_hour": 5 * HOUR, "seven_day": WEEK}
 USAGE_KINDS = {"session": "five_hour", "weekly_all": "seven_day", "weekly_scoped": "seven_day"}
+WAITING_TOOLS = ("Agent", "Task", "TaskOutput")
 
 Row = tuple[object, object, object]  # name, percent, reset
 
@@ -39,7 +40,7 @@ def from_probe(body: dict[str, Any], at: float) -> tuple[Reading, ...]:
 def progress(transcript: str, offset: int) -> Progress:
     lines, offset = tail.new_lines(_located(transcript), offset)
     responses: dict[str, Response] = {}
-    compacted = False
+    compacted, waits = False, set[str]()
     for record in tail.records(lines, b'"usage"', b'"compact_boundary"'):
         if record.get("subtype") == "compact_boundary":
             compacted = True
@@ -49,10 +50,25 @@ def progress(transcript: str, offset: int) -> Progress:
                 tokens = max(earlier.tokens, response.tokens, key=lambda tokens: tokens.units)
                 response = response._replace(tokens=tokens, calls=earlier.calls + response.calls)
             responses[response.id], compacted = response, False
+            waits.update(block["id"] for block in record["message"]["content"] if _waits(block))
     roles = (b'"type":"user"' in line for line in reversed(lines) if b'"parentUuid"' in line and b'"role":' in line)
+    found = tuple(responses.values())
+    delegating = _only_waits(found[-1], waits, lines) if found else None
     return Progress(
-        offset, tuple(responses.values()), compacted=compacted, awaiting=next(roles, None), turn=turns.last(lines)
+        offset, found, compacted=compacted, awaiting=next(roles, None), turn=turns.last(lines), delegating=delegating
     )
+
+
+def _waits(block: dict[str, Any]) -> bool:
+    return block["type"] == "tool_use" and block.get("name") in WAITING_TOOLS
+
+
+def _only_waits(last: Response, waits: set[str], lines: list[bytes]) -> bool:
+    """Whether some of its calls have no result yet, and all of those wait for subagents."""
+    if not any(call in waits for call in last.calls):
+        return False
+    running = {call for call in last.calls if not any(f'"tool_use_id":"{call}"'.encode() in line for line in lines)}
+    return bool(running) and running <= waits
 
 
 def _windows(limits: dict[str, Any], percent: str) -> list[Row]:
