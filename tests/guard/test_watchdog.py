@@ -7,7 +7,7 @@ import pytest
 from tests.guard.scene import CANCEL_WINDOW
 from tests.guard.virtual import T
 from tideover.quota.readings import DAY, HOUR
-from tideover.resume import ownership, watchdog
+from tideover.resume import journal, ownership, services, watchdog
 
 
 def test_case_50_one_launch_after_the_cancel_window_whatever_the_handoff_says(scene):
@@ -92,6 +92,20 @@ def test_a_dry_run_changes_nothing(scene):
 
     assert all(" --resume a --permission-mode default --max-turns 200 -p" in output for output in outputs)
     assert (vars(scene.record(session)), scene.machine.jobs, scene.runs) == (before, jobs, [])
+
+
+def test_switching_it_on_names_the_jobs_from_before_that_it_will_revive(scene, monkeypatch):
+    monkeypatch.setattr(services, "register", lambda service: None)
+    monkeypatch.setattr(journal, "living_watchdog", lambda paths: 1)
+    assert "cut short" not in scene.tideover("watchdog", "on")
+    scene.configure(mode="off")
+    scene.kill(scene.at_work())
+    scene.clock.jump(HOUR / 2)
+
+    output = scene.tideover("watchdog", "on", "--mode", "auto")
+
+    assert "`tideover cancel` keeps them closed.\n  a lost its client. At " in output
+    assert not scene.runs
 
 
 def test_a_job_from_long_ago_is_left_alone(scene):

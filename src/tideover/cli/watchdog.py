@@ -35,6 +35,9 @@ def on(mode: str | None) -> None:
     paths = locate()
     mode = mode or ("ask" if watchdog.mode(paths) == "ask" else "auto")
     switch.save_mode(paths, mode)
+    if pending := list(watchdog.rehearse(paths)):  # before the service can act on them
+        click.echo("These jobs were cut short already. `tideover cancel` keeps them closed.")
+        click.echo("".join(f"  {line}\n" for line in pending))
     service = services.native(paths)
     try:
         services.register(service)
