@@ -10,7 +10,8 @@ PAGE = Path(__file__).parents[1] / "docs/commands.md"
 OPENING = """# Commands
 
 This page is generated from `--help`. SESSION is an id or a unique prefix of one; left out, it is this project's newest
-session, else the newest. No command asks a question.
+session, else the newest. No command asks a question. One that has to wait says what for, on stderr, if that is a
+terminal.
 
 | Exit status | Meaning |
 |---|---|

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import click
 
-from tideover import hosts, wording
+from tideover import hosts, spinner, wording
 from tideover.errors import UserError
 from tideover.hosts.installer import Options
 from tideover.quota.readings import HOUR
@@ -84,7 +84,8 @@ def _ask(agent: StandIn, place: Sandbox, resets_at: float) -> None:
             left = wording.duration(resets_at - time.time())
             click.secho(f"\n  Held: the next request might cross the pause line. The reset is in {left}.", fg="yellow")
             click.secho("  Waiting costs no tokens. A handoff is saved, in case the session is closed.", fg="yellow")
-        answer.result()
+        with spinner.showing("Waiting for the reset"):
+            answer.result()
     if is_held:
         click.secho("  The limit has reset, and the same turn continues.\n", fg="green")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tideover import config, hosts
+from tideover import config, hosts, spinner
 from tideover.cli._setup import caveats, hosts_argument, known_profiles, present_hosts
 from tideover.config.settings import Settings
 from tideover.errors import UserError
@@ -37,7 +37,8 @@ def command(names: tuple[str, ...], no_toast: bool) -> None:
         fix = f"Set it to one of {', '.join(hosts.TITLES)}. `tideover config` shows where it comes from."
         own.append(fault(f"relay.to is {successor!r}, which is no agent.", fix))
     if not no_toast:
-        own += _test_notification(configured)
+        with spinner.showing("Sending a test notification"):
+            own += _test_notification(configured)
     if not chosen:
         own.append(fault("No agent was found.", "Install one, then run `tideover init`."))
     faults = _report("tideover", own)
@@ -78,11 +79,20 @@ def _examine(host: str, settings: Path, paths: Paths) -> Iterator[Finding]:
         yield fault(str(error), fix="")  # such a message ends with its fix
 
 
+def _awaited(findings: Iterator[Finding]) -> Iterator[Finding]:
+    while True:
+        with spinner.showing("Testing"):
+            finding = next(findings, None)
+        if finding is None:
+            return
+        yield finding
+
+
 def _report(title: str, findings: Iterable[Finding]) -> int:
     """Prints each finding as it comes, and returns the number of faults."""
     click.secho(title, bold=True)
     faults = 0
-    for finding in findings:
+    for finding in _awaited(iter(findings)):
         click.echo(f"  {click.style(f'{finding.level:<8}', fg=COLOURS[finding.level])} {finding.text}")
         if finding.fix:
             click.echo(f"  {'':<8} {finding.fix}")

@@ -3,13 +3,15 @@ from pathlib import Path
 
 import click
 
-from tideover import config, hosts
+from tideover import config, hosts, spinner
 from tideover.cli._sessions import find
 from tideover.guard import handoffs
 from tideover.handoff import document
 from tideover.hosts.reader import identify
 from tideover.paths import locate
 from tideover.store.database import transaction
+
+READING = "Reading the transcript"
 
 
 @click.command()
@@ -25,9 +27,12 @@ def command(prefix: str | None, transcript: str | None, only_path: bool) -> None
         host = identify(transcript)
         settings = config.load(paths.config, os.getcwd(), os.environ).settings
         situation = handoffs.situation(host, None, "tideover built this on request.", settings)
-        click.echo(document.compose(hosts.reader_of(host).read(transcript), situation).encode(), nl=False)
+        with spinner.showing(READING):
+            page = document.compose(hosts.reader_of(host).read(transcript), situation)
+        click.echo(page.encode(), nl=False)
         return
     with transaction(paths) as store:
         session = find(store, prefix)
-    saved = handoffs.save(paths, session.id, config.load(paths.config, session.project, os.environ).settings)
+    with spinner.showing(READING):
+        saved = handoffs.save(paths, session.id, config.load(paths.config, session.project, os.environ).settings)
     click.echo(saved if only_path else Path(saved).read_bytes(), nl=only_path)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tideover import hosts
+from tideover import hosts, spinner
 from tideover.cli._setup import caveats, hosts_argument, present_hosts, show_failure, show_plan
 from tideover.errors import UserError
 from tideover.hosts.installer import Options
@@ -75,7 +75,8 @@ def command(
 def _guard(host: str, settings: Path | None, paths: Paths, options: Options, *, dry_run: bool) -> None:
     installer = hosts.installer_of(host)
     settings = Path(os.path.abspath(settings or installer.settings_file(os.environ)))
-    plan = installer.plan_install(settings, paths, options, os.environ)
+    with spinner.showing(f"Looking at {hosts.TITLES[host]}"):
+        plan = installer.plan_install(settings, paths, options, os.environ)
     profiles.remember(plan, paths, host, settings)
     plan.notes += [f"{caveat.text} {caveat.fix}" for caveat in caveats(host)]
     state = "set up for handoffs" if host in hosts.NO_USAGE else "guarded"

@@ -3,6 +3,7 @@ import time
 
 import click
 
+from tideover import spinner
 from tideover.cli._sessions import refuse_in_agent_shell
 from tideover.errors import UserError
 from tideover.paths import Paths, locate
@@ -47,14 +48,21 @@ def on(mode: str | None) -> None:
             raise UserError("Keep `tideover watchdog run` open in a terminal instead.") from error
         click.echo(f"Add this line with `crontab -e` instead:\n\n{services.cron_line(paths, sys.executable)}")
         return
-    deadline = time.time() + START_SECONDS
-    while not journal.living_watchdog(paths):
-        if time.time() > deadline:
-            raise UserError(f"{service.manager} took {service.file}, but it has not started. See that manager's log.")
-        time.sleep(0.1)
+    if not _has_started(paths):
+        raise UserError(f"{service.manager} took {service.file}, but it has not started. See that manager's log.")
     click.echo(f"The watchdog is on, in {mode} mode, under {service.manager} ({service.file}).")
     if mode == "auto":
         click.echo("It starts agents with nobody watching. `tideover cancel` calls off a revive.")
+
+
+@spinner.showing("Waiting for the watchdog to start")
+def _has_started(paths: Paths) -> bool:
+    deadline = time.time() + START_SECONDS
+    while not journal.living_watchdog(paths):
+        if time.time() > deadline:
+            return False
+        time.sleep(0.1)
+    return True
 
 
 @command.command()

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from tideover import hosts, wording
+from tideover import hosts, spinner, wording
 from tideover.guard import sensing, signals
 from tideover.hosts.client import Usage
 from tideover.hosts.wire import Account, Env
@@ -53,7 +53,8 @@ def look(paths: Paths, host: str, env: Env) -> Standing:
 
 def ask(host: str, env: Env) -> Usage | None:
     try:
-        return hosts.client_of(host).probe(env)
+        with spinner.showing(f"Asking {hosts.TITLES[host]} for its usage"):
+            return hosts.client_of(host).probe(env)
     except (OSError, subprocess.SubprocessError):
         return None
 

@@ -8,7 +8,7 @@ import subprocess
 import time
 from collections.abc import Mapping
 
-from tideover import hosts, wording
+from tideover import hosts, spinner, wording
 from tideover.config.settings import Settings
 from tideover.errors import UserError
 from tideover.guard import handoffs, prompts
@@ -47,6 +47,7 @@ def heir_of(session: Session, host: str) -> Session:
     return Session(id=session.id, host=host, project=session.project, path=session.path, profile=profile)
 
 
+@spinner.showing("Waiting for its agents to finish their tools; Ctrl-C leaves the job with them")
 def _let_settle(paths: Paths, session: Session) -> None:
     """Agents that are still at work stop at their next request. Until then a tool of theirs may be editing files."""
     deadline = time.time() + SETTLE_MINUTES * 60
@@ -71,6 +72,7 @@ def _is_at_work(paths: Paths, session_id: str) -> bool:
     return session.running() and any(last.turn in ("open", None) and not last.delegating for last in words)
 
 
+@spinner.showing("Bringing the handoff up to date")
 def _plan(paths: Paths, session: Session, heir: Session, settings: Settings, headless: bool) -> launch.Launch:
     """No option is passed, so the successor has the permissions that its own settings give, and no more."""
     saved = handoffs.save(paths, session.id, settings)

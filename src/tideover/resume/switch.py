@@ -10,7 +10,7 @@ import psutil
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from tideover import processes
+from tideover import processes, spinner
 from tideover.errors import UserError
 from tideover.guard import signals
 from tideover.paths import Paths
@@ -106,6 +106,7 @@ def _end(pid: int, *, with_children: bool) -> None:
         _await_exit([process.pid for process in doomed])
 
 
+@spinner.showing("Waiting for processes to end")
 def _await_exit(pids: list[int]) -> None:
     deadline = time.time() + EXIT_SECONDS
     while any(map(processes.birth, pids)) and time.time() < deadline:

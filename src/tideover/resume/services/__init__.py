@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tideover import processes, programs
+from tideover import processes, programs, spinner
 from tideover.errors import UserError
 from tideover.paths import Paths
 from tideover.setup import quoting
@@ -63,6 +63,7 @@ def cron_line(paths: Paths, python: str) -> str:
     return f"* * * * * {command} >/dev/null 2>&1"
 
 
+@spinner.showing("Waiting for the service manager")
 def _run(command: list[str]) -> str:
     try:
         argv = [programs.require(command[0]), *command[1:]]
