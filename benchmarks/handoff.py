@@ -32,6 +32,7 @@ _, status, usage = os.wait4(pid, 0)
 print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
 sys.exit(status != 0)
 """
+ROUNDS_TO_A_PROMPT = 20  # a hundred calls
 RSS_PER_MEGABYTE = 1e6 if sys.platform == "darwin" else 1e6 / 1024
 
 
@@ -55,12 +56,18 @@ def measure(command: tuple[str, ...], transcript: Path) -> Cost:
 
 def write_story(path: Path, size: int, host: str, routine_name: str) -> None:
     session, plot = WRITERS[host](path), writers if host in writers.WRITERS else story
-    step = getattr(plot, routine_name)
+    numbers = itertools.count(1)
+
+    def work() -> None:
+        plot.working(session, number := next(numbers))
+        if number % ROUNDS_TO_A_PROMPT == 0:
+            session.run(f"git commit -am 'Part {number}'", f"[feat/money-cents {number:07x}] Part {number}")
+            session.user(f"Now take the helpers from {number} on.")
 
     def routine() -> None:
         end = session.size + size // 4
         while session.size < end:
-            step(session)
+            work() if routine_name == "working" else plot.reading(session)
 
     plot.tell(session, routine)
 

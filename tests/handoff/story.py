@@ -8,6 +8,7 @@ from tideover.handoff import document as doc
 SECRET = "sk_" + "test_MADEUP0000SECRET1111"
 TASKS = ["Add Money type", "Convert invoice totals", "Write migration 0042", "Convert refunds module", "Add CHANGELOG"]
 SOURCE = "\n".join(f"{line:6}\tdef helper_{line}(order): return order.lines[{line}].sku" for line in range(1, 80))
+FILES = 300
 FACTS = [
     (doc.SESSION, "feat/money-cents"),
     (doc.GOAL, "Do not push or open a PR. You are done when `make check` passes."),
@@ -30,15 +31,23 @@ def reading(session: Transcript) -> None:
     session.result(session.call("Read", file_path=f"{session.project}/shop/util.py"), SOURCE)
 
 
-def working(session: Transcript) -> None:
+def chores(number: int) -> tuple[str, list[str], str]:
+    """What the agent says, the commands that it runs and the file that it edits. No two rounds are the same."""
+    search = f"grep -rn 'helper_{number}' . | sort | head -20; git status --short"
+    commands = [f"cd {folder} && {search}" for folder in ("shop", "billing", "reports")]
+    return f"Let me look at how helper {number} is used.", commands, f"shop/util_{number % FILES}.py"
+
+
+def working(session: Transcript, number: int = 0) -> None:
     """The mix of a busy session, in which most records matter: thoughts, talk, commands, a read and an edit."""
+    words, commands, file = chores(number)
     session.assistant({"type": "thinking", "thinking": "The helper is used twice. " * 20, "signature": "x" * 1500})
-    session.say("Let me look at how the helpers are used.")
-    for folder in ("shop", "billing", "reports"):
-        session.run(f"cd {folder} && grep -rn 'helper_' . | sort | head -20; git status --short", SOURCE[:1200])
-    session.result(session.call("Read", file_path="shop/util.py"), SOURCE, file={"content": SOURCE})
-    call = session.call("Edit", file_path="shop/util.py", old_string=SOURCE[:300], new_string=SOURCE[:500])
-    session.result(call, "The file has been updated.", filePath="shop/util.py", originalFile=SOURCE)
+    session.say(words)
+    for command in commands:
+        session.run(command, SOURCE[:1200])
+    session.result(session.call("Read", file_path=file), SOURCE, file={"content": SOURCE})
+    call = session.call("Edit", file_path=file, old_string=SOURCE[:300], new_string=SOURCE[:500])
+    session.result(call, "The file has been updated.", filePath=file, originalFile=SOURCE)
 
 
 def tell(session: Transcript, routine: Callable[[], None]) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import json
 
-from tests.handoff.story import SECRET, SOURCE, TASKS
+from tests.handoff.story import SECRET, SOURCE, TASKS, chores
 
 SESSION = "5b1c7e52-0d3a-4c8e-9f11-2a6d4e7b9c01"
 PROJECT = "/home/dev/shop"
@@ -185,13 +185,14 @@ def reading(session):
     session.look(f"{PROJECT}/shop/util.py")
 
 
-def working(session):
+def working(session, number=0):
     """The mix of `story.working`."""
-    session.say("Let me look at how the helpers are used.")
-    for folder in ("shop", "billing", "reports"):
-        session.run(f"cd {folder} && grep -rn 'helper_' . | sort | head -20; git status --short", SOURCE[:1200])
-    session.look("shop/util.py")
-    session.edit("shop/util.py")
+    words, commands, file = chores(number)
+    session.say(words)
+    for command in commands:
+        session.run(command, SOURCE[:1200])
+    session.look(file)
+    session.edit(file)
 
 
 def tell(session, routine):
