@@ -1,5 +1,7 @@
 """The command line. Each command is the attribute `command` of the module that bears its name."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -71,6 +73,9 @@ def tideover() -> None:
 
 
 def main() -> None:
+    # Searching the imported modules for garbage, as they load and again at exit, would take a seventh of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr) if sys.platform == "win32" else ():
         if isinstance(stream, io.TextIOWrapper):  # a pipe has the ANSI code page there, which lacks most letters
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
