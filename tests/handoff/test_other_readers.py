@@ -54,13 +54,13 @@ def test_the_handoff_has_the_facts_and_no_secret(host, path):
 def test_spacing_line_ends_and_a_byte_order_mark_change_nothing(host, path):
     """Other spacing also defeats every shortcut that spares the decoding of a line."""
     tell(host, path)
-    expected = events(host, path)
+    expected = handoff(host, path)
 
     lines = [json.dumps(json.loads(line)) for line in path.read_text().splitlines()]
     path.write_bytes(("\ufeff" + "\r\n".join(lines) + "\r\n").encode())
 
     assert identify(str(path)) == host
-    assert events(host, path) == expected
+    assert handoff(host, path) == expected
 
 
 @for_each_format

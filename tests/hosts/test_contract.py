@@ -17,6 +17,7 @@ import tideover
 from tideover import hook, hosts
 from tideover.errors import UserError
 from tideover.handoff import events as ev
+from tideover.handoff.digest import Digest
 from tideover.hosts import client, installer, reader, wire
 from tideover.hosts.client import Revival
 from tideover.hosts.installer import Options
@@ -182,7 +183,7 @@ def test_its_transcript_is_told_from_the_others_and_read(host, agent, place):
 
     assert [name for name in hosts.TITLES if hosts.reader_of(name).recognises(head)] == [host]
     assert ev.Prompt("Paint the fence.") in events
-    assert [event.text for event in events if isinstance(event, ev.Command)] == ["make fence"]
+    assert [run.call.text for run in Digest(events).commands.last] == ["make fence"]
 
 
 def test_a_missing_transcript_is_an_error_only_once_it_is_read(host):

@@ -2,16 +2,15 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from tideover.handoff import events as ev
-from tideover.handoff import shell
-from tideover.handoff.text import clean, clip
+from tideover.handoff.runs import MOST_KEPT, Commands, Files, Run
+from tideover.handoff.text import LONGEST_TEXT, clean, clip, ends
 
-LONGEST_TEXT = 20_000
-MOST_KEPT = 200
+MOST_OF_A_TASK = 5  # commands
 
 _ASSENT = re.compile(
     r"(?i)(?:(?:y|yes|yeah|yep|no|ok|okay|sure|go|on|ahead|do|it|that|both|please|continue|proceed|sounds|looks|good"
@@ -44,23 +43,13 @@ class Instruction(NamedTuple):
 
 
 @dataclass(slots=True)
-class Run:
-    """A call, and how it ended, if it has."""
-
-    call: ev.Call
-    turn: int
-    outcome: ev.Outcome | None = None
-    output: str = ""
-
-
-@dataclass(slots=True)
 class Work:
     """A task, and what was done while it was in progress."""
 
     title: str
     status: ev.TaskStatus = "pending"
-    files: dict[str, None] = field(default_factory=dict)
-    commands: deque[Run] = field(default_factory=lambda: deque(maxlen=5))
+    files: Files = field(default_factory=Files)
+    commands: deque[Run] = field(default_factory=lambda: deque(maxlen=MOST_OF_A_TASK))
 
 
 class Digest:
@@ -81,10 +70,10 @@ class Digest:
         self.tasks: dict[str, Work] = {}
         self.workers: dict[str, ev.Worker] = {}
         self.unanswered: dict[str, Run] = {}
-        self.commands: deque[Run] = deque(maxlen=MOST_KEPT)
         self.tool_calls: deque[Run] = deque(maxlen=MOST_KEPT)
-        self.lasting: deque[Run] = deque(maxlen=MOST_KEPT)
-        self.edited: dict[str, int] = {}  # a path, and the turn of its last edit
+        self.commands = Commands()
+        self.edited = Files()
+        self.last_edit = 0  # a turn
         self.failed_edits: dict[str, Run] = {}
         self.trouble = ""
         self.unreadable = 0
@@ -93,22 +82,28 @@ class Digest:
         self._in_progress: list[Work] = []
         self._in_background: dict[str, Run] = {}
 
+        takers: dict[type, Callable[[Any], object]] = {
+            ev.Command: self._start_command,
+            ev.Edit: self._start,
+            ev.Result: self._finish,
+            ev.Said: self._hear_agent,
+            ev.Routine: self._take_routine,
+        }
         try:
             for event in events:
                 self.turn += 1
-                self._take(event if ev.is_sound(event) else ev.Unreadable())
+                if ev.is_sound(event):
+                    takers.get(type(event), self._take_rare)(event)
+                else:
+                    self.unreadable += 1
         except OSError as error:
             self.read_error = str(error)
+        self.commands.sift()
 
-    def _take(self, event: ev.Event) -> None:
+    def _take_rare(self, event: ev.Event) -> None:
         match event:
-            case ev.Result():
-                self._finish(event)
-            case ev.Command() | ev.Edit() | ev.ToolCall():
-                self._start(event)
-            case ev.Said(text):
-                self._last_said, self.trouble = _bounded(text), ""
-                (self.notes if self.notes_are_current else self.said).append(self._last_said)
+            case ev.ToolCall():
+                self.tool_calls.append(self._start(event))
             case ev.Prompt(text) | ev.Injected(text) if text.startswith(ev.GUARD_PREFIX):
                 self._hear_guard(text)
             case ev.Prompt(text):
@@ -139,6 +134,23 @@ class Digest:
             case ev.Unreadable():
                 self.unreadable += 1
 
+    def _take_routine(self, routine: ev.Routine) -> None:
+        """Leaves all as the events would that it stands for, and spends nothing on those that it would let go."""
+        self.trouble = ""
+        if routine.said:
+            (self.notes if self.notes_are_current else self.said).extend(map(_bounded, routine.said[-MOST_KEPT:]))
+            self._last_said = _bounded(routine.said[-1])
+        self.commands.add_routine(routine, self.turn)
+        for work in self._in_progress:
+            work.commands += self.commands.newest(min(len(routine.commands), MOST_OF_A_TASK))
+        if routine.edited:
+            self._note_edits(routine.edited, self.turn + routine.before_last_edit)
+        self.turn += routine.events - 1
+
+    def _hear_agent(self, said: ev.Said) -> None:
+        self._last_said, self.trouble = _bounded(said.text), ""
+        (self.notes if self.notes_are_current else self.said).append(self._last_said)
+
     def _hear_user(self, instruction: Instruction) -> None:
         self.notes_are_current = False
         asked = "?" in self._last_said[-200:] and len(instruction.text) < 80
@@ -167,35 +179,42 @@ class Digest:
             self.notes.clear()
             self.notes_are_current = True
 
-    def _start(self, call: ev.Call) -> None:
+    def _start(self, call: ev.Call) -> Run:
         run = Run(call, self.turn)
         if not call.by:
             self.trouble = ""
         _put(self.unanswered, call.id, run)
-        if isinstance(call, ev.Command):
-            self.commands.append(run)
-            if shell.lasting_in(call.text):
-                self.lasting.append(run)
-            for work in self._in_progress:
-                work.commands.append(run)
-        elif isinstance(call, ev.ToolCall):
-            self.tool_calls.append(run)
+        return run
+
+    def _start_command(self, command: ev.Command) -> None:
+        run = self._start(command)
+        self.commands.add(run, command.text)
+        for work in self._in_progress:
+            work.commands.append(run)
 
     def _finish(self, result: ev.Result) -> None:
-        run = self.unanswered.pop(result.id, None) or self._in_background.pop(result.id, None)
+        id, outcome, output = result
+        run = self.unanswered.pop(id, None) or self._in_background.pop(id, None)
         if run is None:
             return
-        run.outcome, run.output = result.outcome, _ends(result.output)
-        if result.outcome == "in background":
-            _put(self._in_background, result.id, run)
-        for path in run.call.paths if isinstance(run.call, ev.Edit) else ():
-            if result.outcome != "ok":
-                _put(self.failed_edits, path, run)
-                continue
+        run.outcome, run.output = outcome, ends(output)
+        self.commands.backlog_size += len(run.output)
+        if outcome == "in background":
+            _put(self._in_background, id, run)
+        if type(run.call) is ev.Edit and run.call.paths:
+            if outcome == "ok":
+                self._note_edits(run.call.paths, self.turn)
+            else:
+                for path in run.call.paths:
+                    _put(self.failed_edits, path, run)
+
+    def _note_edits(self, paths: Sequence[str], turn: int) -> None:
+        self.last_edit = turn
+        self.edited.add(paths)
+        for work in self._in_progress:
+            work.files.add(paths)
+        for path in paths if self.failed_edits else ():
             self.failed_edits.pop(path, None)
-            _put(self.edited, path, self.turn)
-            for work in self._in_progress:
-                _put(work.files, path, None)
 
     def _update_tasks(self, tasks: Iterable[ev.Task]) -> None:
         for task in tasks:
@@ -229,11 +248,3 @@ def _put(recent: dict[str, Value], key: str, value: Value) -> None:
 
 def _bounded(text: str) -> str:
     return text if len(text) <= LONGEST_TEXT else clip(clean(text), LONGEST_TEXT)
-
-
-def _ends(output: str) -> str:
-    """The start and end of long output, in whole lines, so that no secret is cut in two."""
-    if len(output) <= LONGEST_TEXT:
-        return output
-    half = LONGEST_TEXT // 2
-    return output[:half].rpartition("\n")[0] + "\n" + output[-half:].partition("\n")[2]

@@ -3,7 +3,8 @@
 Their text is raw: it may hold secrets and terminal escapes, and is cleaned only on its way into a handoff.
 """
 
-from typing import Literal, NamedTuple, get_origin
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, get_args
 
 GUARD_PREFIX = "[tideover"
 WRAP_UP_MARKER = "[tideover wrap-up]"
@@ -109,6 +110,21 @@ class Result(NamedTuple):
     output: str = ""
 
 
+class Routine(NamedTuple):
+    """A stretch of talk, commands that ended and edits that succeeded, which stands for all of their events."""
+
+    said: list[str]
+    commands: list[str]
+    endings: list[tuple[Outcome, str]]  # each command's outcome, and the `text.ends` of its output
+    printed: int  # the length of all that output
+    edited: list[str]  # a path for each edit
+    before_last_edit: int  # how many of the commands began before the last edit ended
+
+    @property
+    def events(self) -> int:
+        return len(self.said) + 2 * (len(self.commands) + len(self.edited))
+
+
 class Worker(NamedTuple):
     """A subagent or background job, or news of a known one, whose empty fields then keep their values."""
 
@@ -133,22 +149,28 @@ class Unreadable(NamedTuple):
 
 Call = Edit | Command | ToolCall
 Words = Prompt | Queued | Answer | Assignment | Injected | Said | Summary
-Event = Place | Words | Task | Plan | Call | Result | Worker | Trouble | Unreadable
+Event = Place | Words | Task | Plan | Call | Result | Routine | Worker | Trouble | Unreadable
 
-_TEXT_FIELDS = {
-    kind: [
-        place for place, hint in enumerate(kind.__annotations__.values()) if hint is str or get_origin(hint) is Literal
-    ]
-    for kind in Event.__args__
-}
+_ALL_TEXT = frozenset({*get_args(Words), Command, ToolCall, Result, Worker, Trouble})
 
 
 def is_sound(event: Event) -> bool:
     """Readers pass on what a record holds, and in a damaged one that can be anything."""
-    fields: tuple[object, ...] = event
-    for place in _TEXT_FIELDS[type(event)]:
-        if type(fields[place]) is not str:
-            return False
-    if type(event) is Edit:
-        return all(type(path) is str for path in event.paths)
-    return type(event) is not Plan or all(map(is_sound, event.tasks))
+    texts: Iterable[Any] = event
+    if type(event) not in _ALL_TEXT:
+        match event:
+            case Edit():
+                texts = (event.id, event.by, *event.paths)
+            case Place():
+                texts = event[:3]
+            case Task():
+                texts = event[:2]
+            case Plan():
+                return all(map(is_sound, event.tasks))
+            case _:
+                return True
+    try:
+        "".join(texts)  # the quickest test that each is a string
+    except TypeError:
+        return False
+    return True

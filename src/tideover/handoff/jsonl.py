@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from functools import partial
+from io import BytesIO
+from itertools import chain
 from os import PathLike
 from typing import Any, BinaryIO
 
@@ -19,9 +20,18 @@ _parse = json.JSONDecoder(strict=False).raw_decode
 
 def lines(path: str | PathLike[str]) -> Iterator[bytes]:
     """Each line of the file. One that is too long to hold comes with its long strings cut short."""
-    with open(path, "rb", buffering=1 << 18) as file:
-        for line in iter(partial(file.readline, LONGEST_LINE), b""):
-            yield line if len(line) < LONGEST_LINE else _abridge(_chunks_of_line(line, file))
+    return chain.from_iterable(batches(path))
+
+
+def batches(path: str | PathLike[str]) -> Iterator[list[bytes]]:
+    """The same lines, about a megabyte at a time. Only the last of a batch can be too long."""
+    with open(path, "rb") as file:
+        while batch := BytesIO(file.read(LONGEST_LINE)).readlines():
+            if not batch[-1].endswith(b"\n"):
+                batch[-1] += file.readline(LONGEST_LINE - len(batch[-1]))
+            if len(batch[-1]) == LONGEST_LINE:
+                batch[-1] = _abridge(_chunks_of_line(batch[-1], file))
+            yield batch
 
 
 def decode(line: bytes) -> Record:

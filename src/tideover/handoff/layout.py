@@ -1,7 +1,8 @@
 """Lays sections out within a size limit, each in a fence that its text cannot close, and reads them back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
 from typing import NamedTuple
 
 from tideover.handoff.text import CUT, clean, clip, size
@@ -14,6 +15,8 @@ _FENCE_LIKE = re.compile(r"`{4,}")
 # A handoff reaches a model inside its client's own tags, and after our own marker.
 _VOICE_OF_AUTHORITY = re.compile(r"(?i)<(?=/?system)|\[(?=tideover)")
 _SECTION = re.compile(rf"^## (.+)\n{OPENING}\n((?:(?:- |{INDENT}).*\n)*){FENCE}$", re.MULTILINE)
+
+_Bullet = tuple[int, str]  # an item's place in its section, and its text as it is shown
 
 
 class Item(NamedTuple):
@@ -38,15 +41,15 @@ def render(sections: Sequence[Section], room: int) -> str:
     """At most `room` bytes. Earlier sections have first call on what the others do not need."""
     sections = [section for section in sections if section.items]
     room -= sum(size(_frame(section.heading, [], left_out=10**9)) for section in sections)
-    bullets = [[Item(_bullet(item.text), item.worth) for item in section.items] for section in sections]
-    shares = _shares([section.heading for section in sections], bullets, room)
+    bullets = [tee(_worthiest_first(section.items)) for section in sections]
+    shares = _shares([section.heading for section in sections], [to_measure for to_measure, _ in bullets], room)
     spare = room - sum(shares)
 
     parts = []
-    for section, items, share in zip(sections, bullets, shares, strict=True):
-        kept = _fit(items, share + spare, section.heading.shortest)
+    for section, (_, to_fit), share in zip(sections, bullets, shares, strict=True):
+        kept = _fit(to_fit, share + spare, section.heading.shortest)
         spare += share - sum(size(text) + 1 for text in kept)
-        parts.append(_frame(section.heading, kept, section.forgotten + len(items) - len(kept)))
+        parts.append(_frame(section.heading, kept, section.forgotten + len(section.items) - len(kept)))
     return "".join(parts)
 
 
@@ -75,11 +78,23 @@ def split(document: str, room: int) -> tuple[str, str]:
     return f"{head}\n{FENCE}\n", f"## {section[1]}\n{OPENING}\n{bullet}{rest.lstrip(' ')}"
 
 
-def _shares(headings: list[Heading], bullets: list[list[Item]], room: int) -> list[int]:
-    wants = [
-        (heading.vital, min(heading.share, sum(size(item.text) + 1 for item in items)))
-        for heading, items in zip(headings, bullets, strict=True)
-    ]
+def _worthiest_first(items: Sequence[Item]) -> Iterator[_Bullet]:
+    """One by one, since cleaning is slow and most items of a long session find no room."""
+    for index in sorted(range(len(items)), key=lambda index: (items[index].worth, index), reverse=True):
+        yield index, _bullet(items[index].text)
+
+
+def _want(bullets: Iterable[_Bullet], share: int) -> int:
+    total = 0
+    for _, text in bullets:
+        total += size(text) + 1
+        if total >= share:
+            return share
+    return total
+
+
+def _shares(headings: list[Heading], bullets: Sequence[Iterable[_Bullet]], room: int) -> list[int]:
+    wants = [(heading.vital, _want(own, heading.share)) for heading, own in zip(headings, bullets, strict=True)]
     vital = sum(want for is_vital, want in wants if is_vital)
     other = sum(want for is_vital, want in wants if not is_vital)
     for_vital = min(vital, max(room - other, room * 2 // 3))
@@ -98,20 +113,20 @@ def _bullet(text: str) -> str:
     return "- " + f"\n{INDENT}".join(line.rstrip() for line in text.split("\n") if line.strip())
 
 
-def _fit(bullets: list[Item], room: int, shortest: int) -> list[str]:
+def _fit(bullets: Iterable[_Bullet], room: int, shortest: int) -> list[str]:
     """Keeps as many of the worthiest as fit when cut short, then cuts them no shorter than it must."""
-    sizes: dict[int, int] = {}
+    chosen: dict[int, str] = {}
     left = room
-    for index in sorted(range(len(bullets)), key=lambda index: (bullets[index].worth, index), reverse=True):
-        whole = size(bullets[index].text) + 1
-        if sizes and min(whole, shortest) > left:
+    for index, text in bullets:
+        least = min(size(text) + 1, shortest)
+        if chosen and least > left:
             break
-        sizes[index] = whole
-        left -= min(whole, shortest)
+        chosen[index] = text
+        left -= least
 
     kept = {}
-    for place, index in enumerate(sorted(sizes, key=sizes.__getitem__)):
-        kept[index] = _cut(bullets[index].text, room // (len(sizes) - place) - 1)
+    for place, index in enumerate(sorted(chosen, key=lambda index: size(chosen[index]))):
+        kept[index] = _cut(chosen[index], room // (len(chosen) - place) - 1)
         room -= size(kept[index]) + 1
     return [kept[index] for index in sorted(kept)]
 

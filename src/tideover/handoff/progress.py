@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from tideover.handoff import shell
-from tideover.handoff.digest import Digest, Run, Work
+from tideover.handoff.digest import Digest, Work
 from tideover.handoff.events import Command, Edit, ToolCall
 from tideover.handoff.evidence import CLAIMED, IN_PROGRESS, NOT_STARTED, VERIFIED, Evidence, Finding
 from tideover.handoff.layout import Item
+from tideover.handoff.runs import Run
 from tideover.handoff.text import one_line
 
 MOST_CHECKS = 8
@@ -65,13 +66,12 @@ def unfinished(digest: Digest, evidence: Evidence) -> list[Item]:
 
 def checks(digest: Digest) -> list[Item]:
     """The last run of each test, lint or build command."""
-    last_edit = max(digest.edited.values(), default=0)
     seen: set[str] = set()
     items: list[Item] = []
-    for run in reversed(digest.commands):
+    for run in reversed(digest.commands.last):
         if len(items) < MOST_CHECKS and run.outcome and not seen.issuperset(steps := _checks(run)):
             seen.update(steps)
-            age = "; files were edited since" if run.turn < last_edit else ""
+            age = "; files were edited since" if run.turn < digest.last_edit else ""
             items.insert(0, Item(f"`{one_line('; '.join(steps), 200)}`: {_outcome(run)}{age}", _failed(run)))
     return items
 
@@ -80,7 +80,7 @@ def lasting(digest: Digest, evidence: Evidence) -> list[Item]:
     """Acts with effects outside the work tree. One that failed is listed too: it may have got half way."""
     tools = [run for run in digest.tool_calls if _is_lasting_tool(run)]
     items: dict[str, Item] = {}
-    for run in sorted([*list(digest.lasting)[-60:], *tools], key=lambda run: run.turn):
+    for run in sorted([*digest.commands.lasting, *tools], key=lambda run: run.turn):
         if run.outcome == "not run":
             continue
         steps = shell.lasting_in(run.call.text) if isinstance(run.call, Command) else []
@@ -98,7 +98,7 @@ def lasting(digest: Digest, evidence: Evidence) -> list[Item]:
 
 
 def recent(digest: Digest, evidence: Evidence) -> list[Item]:
-    runs = [run for run in (*digest.commands, *_without_launches(digest.tool_calls, digest)) if run.outcome]
+    runs = [run for run in (*digest.commands.last, *_without_launches(digest.tool_calls, digest)) if run.outcome]
     runs.sort(key=lambda run: run.turn)
     return [Item(f"{_subject(run, evidence)}: {_outcome(run)}") for run in runs[-MOST_RECENT_CALLS:]]
 

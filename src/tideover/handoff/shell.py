@@ -1,6 +1,7 @@
 """What a shell command means to a successor: a check, an act that must not be repeated, or neither."""
 
 import re
+from collections.abc import Iterator
 
 from tideover.handoff.text import clean, one_line
 
@@ -37,6 +38,7 @@ _LASTING_WORDS = frozenset(
     b" alembic rm sendmail migrate deploy".split()
 )
 _ONLY_LETTERS = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
+_AT_ONCE = 16
 _REHEARSAL = re.compile(r" --(?:dry-run|help|check|plan|abort)\b")
 _FAILURE = re.compile(
     r"^[ \t]*(?:FAIL(?:ED)?\b|--- FAIL|ERROR\b|not ok\b|E   |[✗✕●] |(?:error|fatal)(?:\[\w+\])?:|npm (?:ERR!|error)"
@@ -56,9 +58,17 @@ def checks_in(command: str) -> list[str]:
 
 def lasting_in(command: str) -> list[str]:
     """The steps of the command that would do harm, or do the same thing twice, if run again."""
-    if _LASTING_WORDS.isdisjoint(command.encode(errors="replace").translate(_ONLY_LETTERS).split()):
+    if not _may_last(command):
         return []
     return [step for step, bare in _steps(command) if _LASTING.match(bare) and not _REHEARSAL.search(bare)]
+
+
+def lasting_among(commands: list[str]) -> Iterator[int]:
+    """The places of the commands that have a lasting step, last first. Several at once are ruled out more quickly."""
+    for start in reversed(range(0, len(commands), _AT_ONCE)):
+        group = commands[start : start + _AT_ONCE]
+        if _may_last(" ".join(group)):
+            yield from (start + place for place in reversed(range(len(group))) if lasting_in(group[place]))
 
 
 def failures_in(output: str) -> list[str]:
@@ -84,6 +94,10 @@ def commit_in(output: str) -> str:
 def links_in(output: str) -> list[str]:
     """The issues and pull requests that a command says it made."""
     return _NEW_LINK.findall(output)
+
+
+def _may_last(command: str) -> bool:
+    return not _LASTING_WORDS.isdisjoint(command.encode(errors="replace").translate(_ONLY_LETTERS).split())
 
 
 def _steps(command: str) -> list[tuple[str, str]]:

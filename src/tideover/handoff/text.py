@@ -5,6 +5,7 @@ import re
 from tideover.redact import redact
 
 CUT = " […] "
+LONGEST_TEXT = 20_000
 
 _ESCAPES = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]")
 # Controls, halves of a surrogate pair, and the characters that hide or reorder text.
@@ -36,6 +37,14 @@ def clip(cleaned: str, limit: int) -> str:
     room = max(limit - size(CUT), 0)
     head, tail = data[: room - room // 3], data[len(data) - room // 3 :]
     return head.decode(errors="ignore") + CUT + tail.decode(errors="ignore")
+
+
+def ends(output: str) -> str:
+    """The start and end of long output, in whole lines, so that no secret is cut in two."""
+    if len(output) <= LONGEST_TEXT:
+        return output
+    half = LONGEST_TEXT // 2
+    return output[:half].rpartition("\n")[0] + "\n" + output[-half:].partition("\n")[2]
 
 
 def size(cleaned: str) -> int:

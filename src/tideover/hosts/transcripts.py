@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol
 
 from tideover.handoff import events as ev
+from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 
 TASK_STATUSES: dict[str, ev.TaskStatus] = {
@@ -17,6 +19,32 @@ TASK_STATUSES: dict[str, ev.TaskStatus] = {
 }
 
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
+
+
+class BulkSession(Protocol):
+    """Reads a format whose records are so small that an event for each would take most of a handoff's time."""
+
+    def events(self, line: bytes) -> Iterable[ev.Event]: ...
+
+    def routine(self, lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+        """The routine work from `start` on, and where it ends. Any line in doubt ends it, and is left to `events`."""
+
+    def go_on(self) -> Iterable[ev.Event]:
+        """What follows for the earlier calls from the agent's taking another step."""
+
+
+def in_bulk(path: str, session: BulkSession) -> Iterator[ev.Event]:
+    """Gives the same handoff as `tolerantly` with `session.events`."""
+    for lines in jsonl.batches(path):
+        start = 0
+        while start < len(lines):
+            yield from tolerantly([lines[start]], session.events)
+            routine, end = session.routine(lines, start + 1)
+            if end > start + 1:
+                yield from session.go_on()
+            if routine.events:
+                yield routine
+            start = end
 
 
 def tolerantly(lines: Iterable[bytes], events_of: Callable[[bytes], Iterable[ev.Event]]) -> Iterator[ev.Event]:

@@ -1,27 +1,19 @@
 """Reads Antigravity's transcripts. Calls have no ids: each result is a later step, in the order of the calls."""
 
-import json
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
+from tideover.hosts.antigravity.reader_routine import EDITORS, LOOKERS, SUCCESS, exited_badly, routine_in, unquoted
 from tideover.hosts.antigravity.usage import request_in
-from tideover.hosts.transcripts import field, subject, tolerantly
-
-LOOKERS = frozenset(
-    {"view_file", "read_file", "view_file_outline", "view_code_item", "list_dir", "find_by_name", "grep_search"}
-    | {"codebase_search", "search_web", "read_url_content", "command_status", "list_permissions", "task_boundary"}
-)
-EDITORS = ("write_to_file", "write_file", "edit_file", "replace_file_content", "multi_replace_file_content")
+from tideover.hosts.transcripts import field, in_bulk, subject
 
 _SIGNATURE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"step_index": ?\d+,')
-_SUCCESS = re.compile(rb'\{"step_index":\d+,"source":"MODEL","type":"GENERIC","status":"DONE"')
-_EXIT_CODE = re.compile(r"(?:exited with code|exit code:?) (-?\d+)")
 _TASK = re.compile(r"background task with task id: (\S+)")
 _TASK_END = re.compile(r'Task id "([^"]+)" finished')
 
@@ -33,17 +25,19 @@ def recognises(head: bytes) -> bool:
 def read(path: str) -> Iterator[ev.Event]:
     folders = Path(path).absolute().parts
     session = _Session(folders[-4] if folders[-3:-2] == (".system_generated",) else "")
-    yield from tolerantly(jsonl.lines(path), session.events)
+    yield from in_bulk(path, session)
 
 
 class _Session:
+    routine = staticmethod(routine_in)
+
     def __init__(self, id: str) -> None:
         self._id: str | None = id
         self._due: deque[ev.Call | None] = deque()  # None stands for a call that only looks
 
     def events(self, line: bytes) -> Iterator[ev.Event]:
         # Most of the file is the output of calls that look or edit, which is of no use.
-        if self._due and not isinstance(self._due[0], ev.Command) and _SUCCESS.match(line):
+        if self._due and not isinstance(self._due[0], ev.Command) and SUCCESS.match(line):
             if call := self._due.popleft():
                 yield ev.Result(call.id, "ok")
             return
@@ -69,8 +63,13 @@ class _Session:
         elif step.get("source", "MODEL") == "MODEL" and self._due and (call := self._due.popleft()):
             yield from _result(call, step, content)
 
-    def _response(self, step: Record, text: str) -> Iterator[ev.Event]:
+    def go_on(self) -> Iterable[ev.Event]:
+        """The results that have not come by now never will."""
         self._due.clear()
+        return ()
+
+    def _response(self, step: Record, text: str) -> Iterator[ev.Event]:
+        yield from self.go_on()
         if text:
             yield ev.Said(text)
         for number, request in enumerate(step.get("tool_calls") or ()):
@@ -83,29 +82,20 @@ class _Session:
 def _call(id: str, request: Record) -> ev.Call:
     name, arguments = request["name"], request.get("args") or {}
     if name == "run_command":
-        return ev.Command(id, _unquoted(field(arguments, "CommandLine")))
+        return ev.Command(id, unquoted(field(arguments, "CommandLine")))
     if name in EDITORS:
-        return ev.Edit(id, (_unquoted(field(arguments, "TargetFile", "Path")),))
-    return ev.ToolCall(id, name, _unquoted(field(arguments, "toolSummary", "Prompt")) or subject(arguments))
+        return ev.Edit(id, (unquoted(field(arguments, "TargetFile", "Path")),))
+    return ev.ToolCall(id, name, unquoted(field(arguments, "toolSummary", "Prompt")) or subject(arguments))
 
 
 def _result(call: ev.Call, step: Record, output: str) -> Iterator[ev.Event]:
-    status = _EXIT_CODE.search(output, 0, 400) if isinstance(call, ev.Command) else None
     if step.get("status") == "RUNNING" and (task := _TASK.search(output)):
         yield ev.Result(call.id, "in background")
         title = call.text if isinstance(call, ev.Command) else ""
         yield ev.Worker(task[1], "running", "command", title, to_continue="Start it again if it is gone.", call=call.id)
-    elif step.get("status") == "ERROR" or (status and status[1] != "0"):
+    elif step.get("status") == "ERROR" or (isinstance(call, ev.Command) and exited_badly(output)):
         yield ev.Result(call.id, "failed", field(step, "error") or output)
     elif step.get("status", "DONE") == "DONE":
         yield ev.Result(call.id, "ok", output if isinstance(call, ev.Command) else "")
     else:
         yield ev.Result(call.id, "interrupted")
-
-
-def _unquoted(argument: str) -> str:
-    """The shorter of the two transcripts gives each argument as JSON text."""
-    try:
-        return str(json.loads(argument)) if argument.startswith('"') else argument
-    except ValueError:
-        return argument

@@ -8,19 +8,11 @@ from pathlib import Path
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
-from tideover.hosts.transcripts import TASK_STATUSES, field, inside, patched_files, subject, tolerantly
-
-LOOKERS = frozenset(
-    {"Read", "ReadFile", "ReadLints", "Grep", "rg", "Glob", "LS", "SemanticSearch", "WebSearch", "WebFetch", "Await"}
-)
-EDITORS = ("Write", "StrReplace", "Edit", "Delete", "EditNotebook", "ApplyPatch")
+from tideover.hosts.cursor.reader_routine import EDITORS, LOOKERS, routine_in, spoken
+from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, inside, patched_files, subject
 
 _SIGNATURE = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*\{(?:"role": ?"(?:user|assistant)", ?"message": ?\{"content":|"type": ?"turn_ended")'
-)
-_ONLY_LOOKS = re.compile(
-    rb'\{"role":"assistant","message":\{"content":\[\{"type":"tool_use","name":"(?:%s)","input":\{[^{]*+'
-    % "|".join(LOOKERS).encode()
 )
 
 
@@ -29,20 +21,20 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: str) -> Iterator[ev.Event]:
-    events = tolerantly(jsonl.lines(path), _Session().events)
+    events = in_bulk(path, _Session())
     for first in itertools.islice(events, 1):
         yield from (ev.Place(Path(path).stem), first)
     yield from events
 
 
 class _Session:
+    routine = staticmethod(routine_in)
+
     def __init__(self) -> None:
         self._ids = map(str, itertools.count())
         self._calls: list[ev.Call] = []
 
     def events(self, line: bytes) -> Iterator[ev.Event]:
-        if not self._calls and _ONLY_LOOKS.fullmatch(line):
-            return
         record = jsonl.decode(line)
         if record.get("type") == "turn_ended":
             if record["status"] != "success":
@@ -55,14 +47,18 @@ class _Session:
             if words := inside("user_query", text) or ("" if text.startswith("<") else text):
                 yield ev.Prompt(words)
             return
-        # The agent has gone on, so its last calls are over. The repository will show whether an edit was made.
-        yield from (ev.Result(call.id, "ok" if isinstance(call, ev.Edit) else "unrecorded") for call in self._calls)
-        self._calls.clear()
+        yield from self.go_on()
         for block in blocks:
             if block["type"] == "tool_use" and block["name"] not in LOOKERS:
                 yield from self._call(block["name"], block.get("input") or {})
-            elif block["type"] == "text" and (text := block["text"].replace("[REDACTED]", "").strip()):
+            elif block["type"] == "text" and (text := spoken(block["text"])):
                 yield ev.Said(text)
+
+    def go_on(self) -> Iterator[ev.Event]:
+        """The agent's last calls are over. The repository will show whether an edit was made."""
+        for call in self._calls:
+            yield ev.Result(call.id, "ok" if isinstance(call, ev.Edit) else "unrecorded")
+        self._calls.clear()
 
     def _call(self, name: str, given: Record | str) -> Iterator[ev.Event]:
         id = next(self._ids)

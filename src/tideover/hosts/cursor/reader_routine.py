@@ -1,0 +1,77 @@
+"""Reads Cursor's routine work in bulk. The types say what is routine: any other line fails to decode."""
+
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from tideover.handoff import events as ev
+
+_Looker = Literal[
+    "Read", "ReadFile", "ReadLints", "Grep", "rg", "Glob", "LS", "SemanticSearch", "WebSearch", "WebFetch", "Await"
+]
+_FileEditor = Literal["Write", "StrReplace", "Edit", "Delete"]
+
+LOOKERS = frozenset(get_args(_Looker))
+EDITORS = frozenset({*get_args(_FileEditor), "EditNotebook", "ApplyPatch"})
+
+
+class _Input(Struct, gc=False):
+    command: str = ""
+    path: str = ""
+    patch: None = None
+
+
+class _Call(Struct, tag="tool_use", gc=False):
+    name: Literal["Shell", _Looker, _FileEditor]
+    input: _Input
+
+
+class _Text(Struct, tag="text", gc=False):
+    text: str
+
+
+class _Message(Struct, gc=False):
+    content: tuple[_Call | _Text, ...]
+
+
+class _Step(Struct, gc=False):
+    role: Literal["assistant"]
+    message: _Message
+
+
+_UNRECORDED: tuple[ev.Outcome, str] = ("unrecorded", "")
+_decode = msgspec.json.Decoder(_Step).decode
+
+
+def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+    steps: list[_Step] = []
+    try:
+        for place in range(start, len(lines)):
+            steps.append(_decode(lines[place]))
+    except (ValueError, RecursionError):
+        pass
+    del steps[-1:]  # only another step shows that its calls are over
+
+    said, commands, edited = [], [], []
+    before_last_edit = 0
+    for step in steps:
+        has_edit = False
+        for block in step.message.content:
+            if isinstance(block, _Text):
+                if text := spoken(block.text):
+                    said.append(text)
+            elif block.name == "Shell":
+                commands.append(block.input.command)
+            elif block.name in EDITORS:
+                edited.append(block.input.path)
+                has_edit = True
+        if has_edit:
+            before_last_edit = len(commands)
+    endings = [_UNRECORDED] * len(commands)
+    return ev.Routine(said, commands, endings, 0, edited, before_last_edit), start + len(steps)
+
+
+def spoken(text: str) -> str:
+    """The client puts a mark in place of the model's thoughts."""
+    return text.replace("[REDACTED]", "").strip()
