@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import timing
+from benchmarks import peer, timing
 from tideover import hosts
 from tideover.hosts.installer import Options
 from tideover.quota.readings import HOUR
@@ -29,12 +29,10 @@ CLAUDE_HOOKS_A_STEP = 2  # PostToolUse and PostToolBatch
 class TimedSandbox(Sandbox):
     spent = 0.0
     padding = None  # added to each payload
-    payload = None
     env = None  # added to each hook's environment
 
     def call_hook(self, argv, payload, env):
-        self.payload = {**payload, **(self.padding or {})}
-        return super().call_hook(argv, self.payload, {**env, **(self.env or {})})
+        return super().call_hook(argv, {**payload, **(self.padding or {})}, {**env, **(self.env or {})})
 
     def run(self, argv, stdin, env):
         started = time.perf_counter()
@@ -99,24 +97,17 @@ def weigh_holder():
     print(f"a holding hook: {megabytes:.1f} MB (at most {MOST_MEGABYTES}), {cpu:.2%} of a core{verdict}")
 
 
-def time_peer(command, rounds):
-    with guarded("claude") as (sandbox, agent):
-        agent.prompt("Time the peer.")
-        step_seconds(sandbox, agent, 40)
-        payload = sandbox.payload | {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {}}
-        env = {"PATH": os.environ["PATH"]}
-        call = lambda: timing.seconds(lambda: sandbox.call_hook(["/bin/sh", "-c", command], payload, env))  # noqa: E731
-        ours, node = timing.beside_node(call, rounds)
-    print(f"{'peer, one hook call':<44}{ours * 1000:7.1f} ms {ours / node:5.2f} Node starts")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hosts", nargs="*", default=[host for host in hosts.TITLES if host not in hosts.NO_USAGE])
     parser.add_argument("--rounds", type=int, default=101)
-    parser.add_argument("--peer", help="another guard's hook command, which is given a Claude Code payload")
+    parser.add_argument("--peer", metavar="COMMAND", help="another guard's PreToolUse hook for Claude Code")
+    parser.add_argument("--peer-after", metavar="COMMAND", help="its PostToolUse hook")
+    parser.add_argument("--peer-sensor", metavar="COMMAND", help="gives it a reading, from a status line's payload")
     options = parser.parse_args()
     subprocess.run(timing.NODE, check=True)
+    if options.peer:
+        peer.time_step(options.peer, options.peer_after, options.peer_sensor, options.rounds)
     for scale in (1, 10):
         size = "usual" if scale == 1 else f"{scale}x"
         if "claude" in options.hosts:
@@ -128,8 +119,6 @@ def main():
         messages = [{"role": "user", "content": 'a line of "code"\n' * 60}] * 4500
         padding = {"llm_request": {"model": "gemini-2.5-pro", "messages": messages}}
         timing.report("gemini, with a payload of 5 MB", *time_steps("gemini", options.rounds, 1, 94, padding), 1.5)
-    if options.peer:
-        time_peer(options.peer, options.rounds)
     weigh_holder()
 
 
