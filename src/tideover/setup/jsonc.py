@@ -8,8 +8,8 @@ from typing import Any
 MAX_DEPTH = 100
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_TRIVIA = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT.pattern})*+", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|-?[0-9][0-9.eE+-]*|true|false|null')
+_TRIVIA = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT.pattern})*", re.DOTALL)
+_SCALAR = re.compile(r'"(?:[^"\\\r\n]|\\.)*"|-?[0-9][0-9.eE+-]*|true|false|null')
 _CLOSERS = {"{": "}", "[": "]"}
 
 
