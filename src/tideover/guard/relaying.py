@@ -26,8 +26,6 @@ def offer(visit: Visit) -> str:
 
 
 def start_if_wanted(visit: Visit) -> None:
-    """A relay is an automatic resume, so whatever forbids those forbids it."""
-    settings, session = visit.settings, visit.session
-    may_resume = settings.resume_enabled and not 0 < settings.resume_max_chain <= session.chain
-    if may_resume and settings.relay_to.strip().lower() not in ("", session.host) and not visit.in_sandbox:
+    wanted = visit.settings.relay_to.strip().lower() not in ("", visit.session.host)
+    if wanted and not (visit.resuming_forbidden or visit.in_sandbox):
         visit.later("relay")

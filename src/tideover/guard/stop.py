@@ -14,7 +14,7 @@ def reason(visit: Visit, reading: Reading) -> str:
     """Why a pause for this window would be a stop. Empty if it would be a hold."""
     if reading.resets_at - visit.now > visit.settings.resume_max_wait_hours * HOUR:
         return f"that is more than resume.max_wait_hours ({visit.settings.resume_max_wait_hours:g}) away"
-    return resuming_forbidden(visit)
+    return visit.resuming_forbidden
 
 
 def is_coming(visit: Visit, reading: Reading) -> None:
@@ -31,7 +31,7 @@ def lapse(visit: Visit) -> None:
     if not session.stop_reason:
         return
     if visit.guarded:
-        if resuming_forbidden(visit):
+        if visit.resuming_forbidden:
             return
         moved = bool(session.stop_window) and session.stop_account not in ("", visit.account.id)
         if not (visit.now >= session.resets_at or moved or was_reset_early(visit)):
@@ -83,7 +83,7 @@ def now(visit: Visit, reading: Reading | None = None) -> Reply:
     else:
         session.state, session.cut_short = "stopped", True
         session.stop_reason = why
-        if resuming_forbidden(visit):
+        if visit.resuming_forbidden:
             session.revival = ""
         if not prompts.typed(visit):  # a typed prompt stays in the input box
             prompts.keep_waiting(visit)
@@ -171,11 +171,3 @@ def _explain(visit: Visit, reading: Reading) -> str:
     state = f"{wording.limit(reading)} ({reading.used:.0f}% used)"
     cause = reason(visit, reading) or "this hook cannot wait that long"
     return f"stopped before the {state}. It resets at {wording.when(reading.resets_at, visit.now)}, and {cause}."
-
-
-def resuming_forbidden(visit: Visit) -> str:
-    if not visit.settings.resume_enabled:
-        return "resume.enabled is false" + (", as it is by default where CI is set" if visit.call.env.get("CI") else "")
-    if 0 < visit.settings.resume_max_chain <= visit.session.chain:
-        return f"the session has already resumed {wording.count(visit.session.chain, 'time')} (resume.max_chain)"
-    return ""

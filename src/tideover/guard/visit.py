@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tideover import hosts, processes
+from tideover import hosts, processes, wording
 from tideover.config.settings import Settings
 from tideover.hosts.wire import Env, Event
 from tideover.paths import Paths
@@ -70,6 +70,16 @@ class Visit:
         pays_on = self.settings.extra_usage == "allow" and self.may_be_billed
         skipped = 0 < self.store.skipped_until(self.session.project) - self.now <= self.settings.skip_minutes * 60
         return self.metered and not (self.session.released or self.session.uninstalled or skipped or pays_on)
+
+    @property
+    def resuming_forbidden(self) -> str:
+        """Why the job may not go on by itself, whether after a hold, by a revive or by a relay. Empty if it may."""
+        if not self.settings.resume_enabled:
+            in_ci = ", as it is by default where CI is set" if self.call.env.get("CI") else ""
+            return f"resume.enabled is false{in_ci}"
+        if 0 < self.settings.resume_max_chain <= self.session.chain:
+            return f"the session has already resumed {wording.count(self.session.chain, 'time')} (resume.max_chain)"
+        return ""
 
     def subagents(self) -> list[Agent]:
         return [

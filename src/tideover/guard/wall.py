@@ -50,7 +50,7 @@ def hit(visit: Visit, wall: Wall) -> None:
         relaying.start_if_wanted(visit)
     session.state, session.stop_window, session.resets_at = "stopped", reading.name, reading.resets_at
     session.stop_account, session.stop_used = visit.account.id, 0 if wall.cap else WALL
-    if wall.cap or stop.resuming_forbidden(visit):
+    if wall.cap or visit.resuming_forbidden:
         session.revival = ""
     if wall.cap or stop.reason(visit, reading) or not session.attended:
         session.stop_reason = why

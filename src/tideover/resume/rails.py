@@ -77,7 +77,7 @@ def _needs_a_person(visit: Visit) -> str:
         return f"{MOST_FAILURES} tries to revive it got no answer"
     if any(len(prompt) >= prompts.LONGEST_KEPT for prompt in visit.session.waiting_prompts):
         return "only the start of a long prompt that was waiting has been kept"
-    return stop.resuming_forbidden(visit)
+    return visit.resuming_forbidden
 
 
 def _stale(visit: Visit) -> bool:
