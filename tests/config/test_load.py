@@ -57,6 +57,11 @@ def test_a_project_cannot_loosen_the_guard(load, project):
     assert ".tideover.toml" in loaded.problems[0]
 
 
+def test_a_host_may_be_named_in_any_letter_case(load):
+    assert load("relay.to = ' Codex '").settings.relay_to == "codex"
+    assert load(TIDEOVER_RELAY_TO="CODEX").settings.relay_to == "codex"
+
+
 def test_ci_stops_unless_told_to_hold(load):
     assert load(CI="false").settings.resume_enabled
     assert not load(CI="true").settings.resume_enabled

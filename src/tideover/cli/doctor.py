@@ -32,10 +32,9 @@ def command(names: tuple[str, ...], no_toast: bool) -> None:
     own = list(health.examine(paths, os.getcwd(), os.environ, time.time()))
     own += switch.examine(paths)
     configured = config.load(paths.config, os.getcwd(), os.environ).settings
-    successor = configured.relay_to.strip().lower()
-    if successor and successor not in hosts.TITLES:
+    if configured.relay_to and configured.relay_to not in hosts.TITLES:
         fix = f"Set it to one of {', '.join(hosts.TITLES)}. `tideover config` shows where it comes from."
-        own.append(fault(f"relay.to is {successor!r}, which is no agent.", fix))
+        own.append(fault(f"relay.to is {configured.relay_to!r}, which is no agent.", fix))
     if not no_toast:
         with spinner.showing("Sending a test notification"):
             own += _test_notification(configured)

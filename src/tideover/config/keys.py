@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tideover.config.values import amount, count, one_of, percent, percents, switch, text, texts
+from tideover.config.values import amount, count, name, one_of, percent, percents, switch, text, texts
 
 PARSERS: dict[str, Callable[[object], object]] = {
     "priority": one_of("low", "normal", "high"),
@@ -25,7 +25,7 @@ PARSERS: dict[str, Callable[[object], object]] = {
     "handoff.wrap_up": switch,
     "handoff.board": text,
     "handoff.copy_to": text,
-    "relay.to": text,
+    "relay.to": name,
     "notify.desktop": switch,
     "notify.urls": texts,
     "watchdog.mode": one_of("off", "ask", "auto"),

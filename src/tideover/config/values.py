@@ -47,6 +47,10 @@ def text(value: object) -> str:
     return value.strip()
 
 
+def name(value: object) -> str:
+    return text(value).lower()
+
+
 def one_of(*choices: str) -> Callable[[object], str]:
     def choice(value: object) -> str:
         if _word(value) not in choices:

@@ -26,6 +26,6 @@ def offer(visit: Visit) -> str:
 
 
 def start_if_wanted(visit: Visit) -> None:
-    wanted = visit.settings.relay_to.strip().lower() not in ("", visit.session.host)
+    wanted = visit.settings.relay_to not in ("", visit.session.host)
     if wanted and not (visit.resuming_forbidden or visit.in_sandbox):
         visit.later("relay")

@@ -18,9 +18,9 @@ from tideover.store.records import Session
 
 def _relay_if_safe(paths: Paths, session: Session) -> None:
     settings = config.load(paths.config, session.project, os.environ).settings
-    host = settings.relay_to.lower()
+    host = settings.relay_to
     if host not in hosts.TITLES:
-        raise UserError(f"relay.to is {settings.relay_to!r}. Set it to one of {', '.join(hosts.TITLES)}.")
+        raise UserError(f"relay.to is {host!r}. Set it to one of {', '.join(hosts.TITLES)}.")
     launch.prepare(relay.heir_of(session, host), [])
     os.chdir(session.project)  # whose settings may name another way to pay
     name, heir = hosts.TITLES[host], standing.look(paths, host, os.environ)
