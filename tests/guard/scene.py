@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from click.testing import CliRunner
 
 from tideover import cli, processes, programs
-from tideover.resume import journal, revive, watchdog
+from tideover.resume import background, journal, revive, watchdog
 from tideover.store.database import transaction
 
 CANCEL_WINDOW = 60
@@ -84,7 +84,7 @@ class Scene:
         with self.monkeypatch.context() as patch:
             patch.setattr(os, "getpid", lambda: self.reviver)
             patch.setattr(sys, "argv", ["revive", *paths, session_id])
-            revive.main()
+            background.run(revive.start_if_due, "reviving")
 
 
 def refuse(session, text, error="rate_limit", **fields):

@@ -1,16 +1,15 @@
 """`relay.to`, with nobody there: `python -m tideover.resume.auto_relay STATE_DIR CONFIG_FILE SESSION`."""
 
 import os
-import sys
 import time
 
-from tideover import config, faults, hosts
+from tideover import config, hosts
 from tideover.config.keys import variable
 from tideover.errors import UserError
 from tideover.guard import prompts, relaying, standing
 from tideover.guard.visit import allowance, start_job
 from tideover.paths import Paths
-from tideover.resume import journal, launch, relay
+from tideover.resume import background, journal, launch, relay
 from tideover.store import history
 from tideover.store.database import transaction
 from tideover.store.records import Session
@@ -45,21 +44,15 @@ def _record(paths: Paths, session: Session, text: str, detail: str = "") -> None
     start_job(paths, session.id, "notify", "relay", "", f"the job {text}.", "")
 
 
-def main() -> None:
-    state, config_file, session_id = sys.argv[1:]
-    paths = Paths(state, config_file)
+def attempt(paths: Paths, session: Session) -> None:
+    if session.successor:
+        return
     try:
-        with transaction(paths) as store:
-            session = store.session(session_id)
-        if session and not session.successor:
-            try:
-                _relay_if_safe(paths, session)
-            except UserError as error:
-                _record(paths, session, "could not be handed over", f": {error}")
-                raise
-    except Exception:
-        faults.log(paths, "relaying a job")
+        _relay_if_safe(paths, session)
+    except UserError as error:
+        _record(paths, session, "could not be handed over", f": {error}")
+        raise
 
 
 if __name__ == "__main__":
-    main()
+    background.run(attempt, "relaying a job")

@@ -9,17 +9,16 @@ import subprocess
 import sys
 from typing import NoReturn
 
-from tideover import faults, hosts, processes
+from tideover import hosts, processes
 from tideover.errors import UserError
 from tideover.guard import prompts, stop
 from tideover.guard.visit import Visit
 from tideover.hosts.client import Revival
 from tideover.hosts.invocation import UNREPEATABLE
 from tideover.paths import Paths
-from tideover.resume import journal, launch, rails, remains
+from tideover.resume import background, journal, launch, rails, remains
 from tideover.store import history
-from tideover.store.database import transaction
-from tideover.store.records import Attempt
+from tideover.store.records import Attempt, Session
 
 
 def plan(visit: Visit, chain: int) -> launch.Launch:
@@ -88,21 +87,13 @@ def _claim_if_due(visit: Visit) -> launch.Launch | None:
         return None
 
 
-def main() -> None:
-    state, config_file, session_id = sys.argv[1:]
-    paths = Paths(state, config_file)
-    try:
-        with transaction(paths) as store:
-            session = store.session(session_id)
-        assert session
-        with remains.examining(paths, session) as visit:
-            start = _claim_if_due(visit)
-        if start:
-            journal.capture_output(paths, session_id)
-            become(start)
-    except Exception:
-        faults.log(paths, "reviving a session")
+def start_if_due(paths: Paths, session: Session) -> None:
+    with remains.examining(paths, session) as visit:
+        start = _claim_if_due(visit)
+    if start:
+        journal.capture_output(paths, session.id)
+        become(start)
 
 
 if __name__ == "__main__":
-    main()
+    background.run(start_if_due, "reviving a session")
