@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from tests.e2e import promises
-from tests.rig.claude.client import Claude
 from tests.rig.claude.script import Script
 from tests.rig.guard import Guard
 from tests.rig.quota import HOUR, SOON
@@ -19,12 +18,6 @@ from tests.rig.quota import HOUR, SOON
 ROOT = Path(__file__).parents[2]
 WHEELS = ROOT / ".tools/wheels"
 PIPX = Path(sys.executable).with_name("pipx")
-
-
-@pytest.fixture
-def claude(sandbox):
-    with Claude(sandbox) as claude:
-        yield claude
 
 
 @pytest.fixture

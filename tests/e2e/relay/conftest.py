@@ -1,14 +1,11 @@
 import pytest
 
-from tests.rig.claude.client import Claude
-from tests.rig.codex.client import Codex
 from tests.rig.guard import Guard
 
 
 @pytest.fixture
-def clients(sandbox):
-    with Claude(sandbox) as claude, Codex(sandbox) as codex:
-        yield {"claude": claude, "codex": codex}
+def clients(claude, codex):
+    return {"claude": claude, "codex": codex}
 
 
 @pytest.fixture

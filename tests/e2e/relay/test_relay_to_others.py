@@ -6,7 +6,6 @@ import pytest
 
 from tests.e2e import promises
 from tests.rig import steps
-from tests.rig.claude.client import Claude
 from tests.rig.claude.script import Script
 from tests.rig.copilot.client import Copilot
 from tests.rig.gemini.client import Gemini
@@ -14,12 +13,6 @@ from tests.rig.guard import Guard
 from tests.rig.quota import HOUR, SOON
 
 TASK = f"Paint the fence, as @colours.txt says. {Script(steps=12)}"
-
-
-@pytest.fixture
-def claude(sandbox):
-    with Claude(sandbox) as claude:
-        yield claude
 
 
 @pytest.fixture(params=[Gemini, Copilot])
