@@ -94,6 +94,7 @@ def _session(session: Session, budget: Budget, shares: _Shares) -> Json:
         "project": session.project,
         "state": condition,
         "resumes_at": binding and round(binding.resumes_at),
+        "paced_until": min((round(waiter.resumes_at) for waiter in budget.paced(session.id)), default=None),
         "window": binding.window if binding else session.stop_window if stopped else None,
         "resets_at": round(session.resets_at) if stopped else None,
         "held_agents": len(paused),

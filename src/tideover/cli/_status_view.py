@@ -68,6 +68,8 @@ def _detail(session: Json, now: float) -> str:
     if session["resumes_at"]:
         agents = f" ({session['held_agents']} agents)" if session["held_agents"] > 1 else ""
         return f" until {wording.clock(session['resumes_at'], now)}{agents}"
+    if session["paced_until"]:
+        return f", paced until {wording.clock(session['paced_until'], now)}"
     if session["unfinished"] and session["state"] != "working":
         resets = session["resets_at"] or 0
         return f"; resume after {wording.clock(resets, now)}" if resets > now else "; can be resumed"

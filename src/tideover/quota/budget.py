@@ -61,7 +61,7 @@ class Waiter(NamedTuple):
     pid: int
     session: str = ""
     window: str = ""  # set while it is paused, and not merely queued
-    resumes_at: float = 0
+    resumes_at: float = 0  # set while it is paused or paced
 
 
 class Lease(NamedTuple):
@@ -102,6 +102,9 @@ class Budget:
 
     def paused(self, session: str) -> list[Waiter]:
         return [waiter for waiter in self.waiters.values() if waiter.session == session and waiter.window]
+
+    def paced(self, session: str) -> list[Waiter]:
+        return [w for w in self.waiters.values() if w.session == session and w.resumes_at and not w.window]
 
     def level(self, meter: Meter, now: float) -> float:
         read_at = max(meter.reading.at, meter.reading.resets_at if meter.reading.expired(now) else 0)

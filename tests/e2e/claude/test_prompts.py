@@ -63,3 +63,18 @@ def test_budget_answers_at_no_cost(sandbox, claude, guard):
 
     sandbox.wait_for(lambda: terminal.screen.count("5-hour") > mentions, "the estimate", interval=0.25)
     assert claude.quota.five_hour.used == 43
+
+
+@pytest.mark.parametrize("command", ["/goal", "/loop", "/batch"])
+def test_a_long_job_starts_with_an_estimate_that_the_model_never_sees(sandbox, claude, guard, command):
+    claude.quota.five_hour.set(used=60, resets_in=HOUR)
+    terminal = claude.tui(Script(steps=4))
+    terminal.wait_for("main finished")
+    asked = len(claude.traffic.of_agents())
+
+    terminal.submit(f"{command} paint the fence")
+
+    terminal.wait_for("33% of the 5-hour limit is left before the pause line")
+    assert terminal.shows("consider smaller chunks")
+    request, *_ = sandbox.wait_for(lambda: claude.traffic.of_agents()[asked:], "the job to start")
+    assert "pause line" not in request.body
