@@ -13,6 +13,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from random import Random
 from statistics import mean
+from typing import NamedTuple
 
 from benchmarks.workload import MOST_AGENTS, PLANS, Provider, Worker, skewed
 from tideover.guard.sensing import PROBE_IN_DOUBT
@@ -26,7 +27,7 @@ WINDOW = 5 * HOUR
 WINDOWS_PER_ACCOUNT = 4
 LINE = 98
 FIXED_LINES = (92, 93, 95, 99)
-PRICE_SPREAD = 3  # a point's cost varies about this much, so work within this factor of the line can reach it
+PRICE_SPREAD = 3  # a point's cost varies about this much
 
 
 class FixedLine:
@@ -96,7 +97,13 @@ class Outcome:
     used: float = 0
     paused: bool = False
     requests: int = 0
-    needless_waits: int = 0
+    waits_out_of_reach: int = 0
+    waits_in_hindsight: int = 0
+
+
+class Cost(NamedTuple):
+    points: float
+    at_most: float  # had the request been as large as one can be
 
 
 @dataclass
@@ -110,7 +117,7 @@ class Window:
     now: float
     events: list = field(default_factory=list)
     waiting: dict = field(default_factory=dict)  # agent: since
-    in_flight: dict = field(default_factory=dict)  # agent: points
+    in_flight: dict = field(default_factory=dict)  # agent: cost
     timers: dict = field(default_factory=dict)
     order: itertools.count = field(default_factory=itertools.count)
 
@@ -133,15 +140,15 @@ class Window:
 
     def arrive(self, agent):
         self.waiting[agent] = self.now
-        if self.ask(agent).kind != "go" and self.was_read and self.out_of_reach():
-            self.outcome.needless_waits += 1
+        if self.ask(agent).kind != "go" and self.was_read:
+            self.outcome.waits_out_of_reach += self.all_fit(lambda cost: cost.at_most)
+            self.outcome.waits_in_hindsight += self.all_fit(lambda cost: PRICE_SPREAD * cost.points)
 
     def ask(self, agent):
         verdict = self.guard.ask(agent, self.waiting[agent], self.now)
         if verdict.kind == "go":
             del self.waiting[agent]
-            step = self.workers[agent].step(self.now)
-            self.in_flight[agent] = self.provider.points(step.tokens) * step.price_noise * self.drift
+            step, self.in_flight[agent] = self.take_step(self.workers[agent])
             self.outcome.requests += 1
             self.at(self.now + step.seconds, self.respond, agent, step, math.floor(self.outcome.used))
         elif verdict.doubtful:
@@ -150,13 +157,18 @@ class Window:
             self.once_in(2, self.retry)
         return verdict
 
+    def take_step(self, worker):
+        largest, step = worker.largest(self.now), worker.step(self.now)
+        price = step.price_noise * self.drift
+        return step, Cost(self.provider.points(step.tokens) * price, self.provider.points(largest) * price)
+
     def once_in(self, seconds, action):
         if self.timers.get(action.__name__, 0) <= self.now:
             self.timers[action.__name__] = self.now + seconds
             self.at(self.now + seconds, action)
 
     def respond(self, agent, step, used):
-        self.outcome.used += self.in_flight.pop(agent)
+        self.outcome.used += self.in_flight.pop(agent).points
         self.guard.answered(agent, step, self.workers[agent].cache_life, self.now)
         if step.is_last and agent == 0:
             self.guard.resumes(self.workers[0].context)
@@ -175,11 +187,11 @@ class Window:
             if self.ask(agent).kind == "queue":
                 return
 
-    def out_of_reach(self):
-        """Whether the line is too far for all that is in flight or asking, at the dearest price."""
-        asking = (self.provider.points(copy.deepcopy(self.workers[a]).step(self.now).tokens) for a in self.waiting)
-        level = self.outcome.used + PRICE_SPREAD * sum(self.in_flight.values())
-        return level <= LINE and all((level := level + PRICE_SPREAD * self.drift * points) <= LINE for points in asking)
+    def all_fit(self, measure):
+        """Whether all that is in flight or asking would stay under the line, each request so measured."""
+        asking = (self.take_step(copy.deepcopy(self.workers[agent]))[1] for agent in self.waiting)
+        costs = map(measure, itertools.chain(self.in_flight.values(), asking))
+        return all(level <= LINE for level in itertools.accumulate(costs, initial=self.outcome.used))
 
 
 def simulate(make_guard, seed, windows):
@@ -219,8 +231,10 @@ def main():
 
     (hits, stranded), (line_hits, line_stranded) = summary(results["tideover"]), summary(results["line 93"])
     print(f"Against line 93: {hits / line_hits:.3f} of its wall hits, {stranded / line_stranded:.2f} of its stranded.")
-    waits, requests = (sum(getattr(o, name) for o in results["tideover"]) for name in ("needless_waits", "requests"))
-    print(f"Requests delayed while the line was out of reach: {waits} of {requests}.")
+    ours = results["tideover"]
+    print(f"Of {sum(o.requests for o in ours)} requests, so many waited although all would have fitted")
+    print(f"  had every request been of the largest size: {sum(o.waits_out_of_reach for o in ours)}")
+    print(f"  at {PRICE_SPREAD} times what they turned out to cost: {sum(o.waits_in_hindsight for o in ours)}")
 
 
 if __name__ == "__main__":

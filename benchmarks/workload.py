@@ -13,6 +13,7 @@ from tideover.quota.cost import Tokens
 PLANS = {"small": 1, "medium": 5, "large": 20}
 LARGEST_CONTEXT = {"small": 200_000, "medium": 600_000, "large": 600_000}
 MOST_AGENTS = 100
+MOST_GROWTH, MOST_OUTPUT = 50_000, 32_000
 
 
 def skewed(random: Random, median: float, sigma: float, most: float) -> float:
@@ -60,15 +61,22 @@ class Worker:
 
     def step(self, now: float) -> Step:
         random = self.random
-        growth, output = int(skewed(random, 975, 1.0, 50_000)), int(skewed(random, 340, 0.9, 32_000))
-        cached = self.context if now < self.cold_at else 0
-        tokens = Tokens(3, self.context + growth - cached, cached, output)
+        growth, output = int(skewed(random, 975, 1.0, MOST_GROWTH)), int(skewed(random, 340, 0.9, MOST_OUTPUT))
+        tokens = self._tokens(now, growth, output)
         seconds = 2 + output / 60
         self.context, self.cold_at = self.context + growth, now + seconds + self.cache_life
         is_last = self.context > self.largest_context if self.is_main else random.random() < 1 / 30
         if is_last:
             self.context, self.cold_at = self._opening_context(), 0
         return Step(tokens, seconds, skewed(random, 3, 2, 1800), skewed(random, 1, 0.3, 3), is_last)
+
+    def largest(self, now: float) -> Tokens:
+        """The most that its next request could take."""
+        return self._tokens(now, MOST_GROWTH, MOST_OUTPUT)
+
+    def _tokens(self, now: float, growth: int, output: int) -> Tokens:
+        cached = self.context if now < self.cold_at else 0
+        return Tokens(3, self.context + growth - cached, cached, output)
 
     def _opening_context(self) -> int:
         if self.is_main:
