@@ -7,6 +7,8 @@ import pytest
 from tests.e2e import promises
 from tests.rig import steps
 from tests.rig.claude.script import Script
+from tests.rig.quota import HOUR
+from tests.rig.terminal import Terminal
 
 
 def test_the_screen_says_what_is_paused(held_tui):
@@ -94,3 +96,19 @@ def test_uninstall_frees_it(claude, guard, held_job):
 
     assert held_job.wait() == 0
     promises.finishes_every_step_once(claude, 4)
+
+
+def test_status_watch_follows_a_job_in_80_columns_without_colour(sandbox, claude, guard):
+    claude.quota.five_hour.set(used=95, resets_in=HOUR)
+    terminal = Terminal(sandbox, "NO_COLOR=1", *guard.command, "status", "--watch")
+    terminal.resize(80, 24)
+    terminal.wait_for("No usage reading yet")
+
+    claude.headless(Script(steps=5))
+
+    terminal.wait_for("held until")
+    assert terminal.shows(f"{claude.quota.five_hour.used:.0f}% resets")
+    assert terminal.screen.count("5-hour") == 1
+    assert not terminal.shows("No usage reading yet")
+    terminal.press("C-c")
+    terminal.wait_for("Pane is dead (status 0")

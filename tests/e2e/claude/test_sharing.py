@@ -3,7 +3,6 @@
 from tests.e2e import promises
 from tests.rig.claude.script import Script
 from tests.rig.quota import DAY, HOUR
-from tests.rig.terminal import Terminal
 
 WEEK = 7 * DAY
 
@@ -42,20 +41,3 @@ def test_pacing_slows_low_priority_alone(sandbox, claude, guard):
 
     promises.finishes_every_step_once(claude, 3, ["low", "normal"])
     assert claude.traffic.of("normal")[-1].at < until - 1 < claude.traffic.of("low")[-1].at
-
-
-def test_status_watch_follows_a_job_in_80_columns_without_colour(sandbox, claude, guard):
-    claude.quota.five_hour.set(used=95, resets_in=HOUR)
-    terminal = Terminal(sandbox, "NO_COLOR=1", *guard.command, "status", "--watch")
-    terminal.resize(80, 24)
-    terminal.wait_for("No usage reading yet")
-
-    claude.headless(Script(steps=5))
-
-    terminal.wait_for("held until")
-    print(terminal.screen)
-    assert terminal.shows("98% resets")
-    assert terminal.screen.count("5-hour") == 1
-    assert not terminal.shows("No usage reading yet")
-    terminal.press("C-c")
-    terminal.wait_for("Pane is dead (status 0")
