@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import admission as simulation
+from tideover.hosts.claude.account import PRO_POINTS_PER_UNIT
 from tideover.quota.admission import SCOUT_SECONDS, decide, has_room
 from tideover.quota.budget import SEAT_TIMEOUT, Budget, Request, Waiter
-from tideover.quota.cost import Conversation, Rate, Tokens
+from tideover.quota.cost import NEW_AGENT_UNITS, Conversation, Rate, Tokens
 from tideover.quota.meter import MOST_PENDING, Spend
 from tideover.quota.readings import DAY, HOUR, WEEK, Reading
 from tideover.store import codec
@@ -131,6 +132,31 @@ def test_the_price_and_the_lag_are_right_whether_or_not_readings_lag(lag):
 
     meter = budget.meters["five_hour"]
     assert (meter.cost([Spend("opus", POINT)]), meter.lag()) == pytest.approx((1, lag), abs=0.1)
+
+
+def test_a_burst_that_readings_have_shown_is_not_counted_twice():
+    budget, agents = Budget(), "abcdefghijkl"
+    budget.observe(reading(66, polled=True), 1e-4, T)
+    budget.seat(request("parent"), 0, T + 1)
+    budget.answered("parent", Spend("opus", POINT), T + 2)
+    for agent in agents:
+        budget.seat(request(agent), 0, T + 3)
+
+    for used in (69, 75, 79):
+        budget.observe(reading(used, T + 5), 1e-4, T + 5)
+    for agent in agents:
+        budget.answered(agent, Spend("opus", POINT), T + 4)
+
+    assert budget.meters["five_hour"].cost([Spend("opus", POINT)]) == pytest.approx(1, abs=0.3)
+    assert decide(budget, request(), T + 6, T + 6).kind == "go"
+
+
+@pytest.mark.parametrize(("used", "going"), [(0, 100), (90, 5)])
+def test_with_no_price_yet_a_large_plan_is_trusted_only_far_from_the_line(used, going):
+    budget = Budget()
+    budget.observe(reading(used), PRO_POINTS_PER_UNIT / 20, T)
+
+    assert admit(budget, (request(str(agent), units=NEW_AGENT_UNITS) for agent in range(100))) == going
 
 
 def test_a_wide_fan_out_gets_no_lease():

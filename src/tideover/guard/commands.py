@@ -53,7 +53,7 @@ def reach(visit: Visit, long_job: bool = False) -> str:
     headroom = max(0, outlook.pause_line(visit.settings, reading) - reading.used)
     prediction = outlook.predict(visit.store, visit.account.id, reading, visit.settings, visit.now)
     text = f"{headroom:.0f}% of the {wording.limit(reading)} is left before the pause line"
-    if any(rate.learned for rate in meter.rates.values()):
+    if meter.learned:
         text += f": about {wording.count(int(float(f'{steps:.2g}')), 'step')} like this session's"
         falls_short = steps < LONG_JOB_STEPS
     else:

@@ -136,7 +136,8 @@ class Hold:
         )
         if paused:
             self._show_pause(visit, reading)
-            gap = min(LOOK_AGAIN, visit.account.probe_gap) if verdict.doubtful else LOOK_AGAIN
+            to_next_probe = visit.account.probe_gap - (now - visit.budget.probed_at) % visit.account.probe_gap
+            gap = min(LOOK_AGAIN, to_next_probe) if verdict.doubtful else LOOK_AGAIN
             return min(verdict.until + AFTER_RESET, now + gap)
         if not visit.budget.paused(session.id):
             if verdict.kind == "pace":

@@ -95,6 +95,7 @@ class Budget:
             return False
         meter.prior = prior
         meter.advance(reading, now)
+        meter.confirm(self._unbooked())
         return True
 
     def current(self, now: float) -> list[Meter]:
@@ -159,3 +160,8 @@ class Budget:
     def _book(self, answer: Answer) -> None:
         for meter in self.meters.values():
             meter.spent(Booking(answer.spend, answer.at, min(answer.sent, answer.at - 1e-3)))
+            meter.confirm(self._unbooked())
+
+    def _unbooked(self) -> list[Spend]:
+        presumed = (answer.spend for answer in self.answers.values() if answer.presumed)
+        return [*(seat.spend for seat in self.seats.values()), *presumed]

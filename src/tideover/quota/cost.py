@@ -71,9 +71,11 @@ class Rate(NamedTuple):
         kept = MEMORY_POINTS / max(MEMORY_POINTS, self.points)
         return Rate(self.points * kept + points, self.units * kept + units, self.requests * kept + requests)
 
-    def cost(self, units: float, requests: float, prior: float) -> float:
-        """Points for some spending. Until the meter has been seen to move, any request might move it."""
+    def cost(self, units: float, requests: float, prior: float, used: float) -> float:
+        """Points for some spending, on a meter that shows `used`."""
         if self.learned:
             return units * (self.points + CAUTION) / self.units
         still_meter_bound = 1 / self.units if self.units else prior
-        return max(units * min(prior, still_meter_bound), requests / (1 + self.requests))
+        # The prior may be far off, which matters more as the window fills: at last, any request might move the meter.
+        each = min(1, NEW_AGENT_UNITS * prior + used / 100)
+        return max(units * min(prior, still_meter_bound), requests * each / (1 + self.requests))

@@ -35,6 +35,7 @@ class Meter:
         self.rates: dict[str, Rate] = {}
         self.pending: list[Booking] = []  # not yet known to be in the reading
         self.unexplained = 0.0  # the reading's rise since spends were last known to be in it
+        self.ahead = 0.0  # the part of it that is put down to spends not yet confirmed
         self.last_rise = 0.0
         self.baseline = reading.at  # what a reading this old contains teaches nothing, for want of one before it
         self.settled = reading.used  # the meter before any request still in flight was sent
@@ -42,10 +43,14 @@ class Meter:
         self.scouted_at = 0.0  # when the first request after the reset went
         self.warned = 0.0  # the highest warning level given in this window
 
+    @property
+    def learned(self) -> bool:
+        return any(rate.learned for rate in self.rates.values())
+
     def cost(self, spends: Iterable[Spend]) -> float:
         prior = self.prior if self.reading.is_short else self.prior / WINDOWS_PER_WEEK
         return sum(
-            self._rate(spend.model).cost(spend.units, spend.requests, prior)
+            self._rate(spend.model).cost(spend.units, spend.requests, prior, self.reading.used)
             for spend in spends
             if self.reading.covers(spend.model)
         )
@@ -68,7 +73,6 @@ class Meter:
         if len(self.pending) >= MOST_PENDING:
             booking = self._merged(booking)
         self.pending.append(booking)
-        self._confirm()
 
     def scout(self, now: float) -> None:
         """Start the new window's reckoning with the first request after a reset."""
@@ -86,7 +90,7 @@ class Meter:
             self.last_rise = reading.used - last.used
             self.unexplained += self.last_rise
         else:
-            self.baseline, self.unexplained, self.last_rise = reading.at, 0, 0
+            self.baseline, self.unexplained, self.last_rise, self.ahead = reading.at, 0, 0, 0
             self.pending = [booking for booking in self.pending if last.at < booking.at <= now]
         if not continues:
             self.settled, self.settling = 0, (reading.used, now)
@@ -95,21 +99,33 @@ class Meter:
         if not continues and reading.used < self.warned:
             self.warned = 0
         self.reading, self.scouted_at = reading, 0
-        self._confirm()
 
-    def _confirm(self) -> None:
+    def confirm(self, in_flight: list[Spend]) -> None:
         """Drop the spends that the reading is now known to hold, and learn from them."""
         reading = self.reading
         heard = (booking.sent for booking in self.pending if booking.at <= reading.at)
         as_of = reading.at if reading.polled else max(heard, default=0)
         confirmed = [booking.spend for booking in self.pending if booking.at <= as_of]
         self.pending = [booking for booking in self.pending if booking.at > as_of]
+        if not (confirmed or reading.polled):
+            return
         # A rise that came before its spends were confirmed shows that readings do not lag, so the last is for the rest.
-        carried = self.last_rise if self.unexplained > self.last_rise and not reading.polled else 0
+        if (self.ahead or self.unexplained > self.last_rise) and not reading.polled:
+            self.ahead = self._ahead_of(confirmed, in_flight)
+            carried = max(self.ahead, self.last_rise)
+        else:
+            self.ahead = carried = 0
         if confirmed and reading.at > self.baseline:
             self._learn(confirmed, self.unexplained - carried)
-        if confirmed or reading.polled:
-            self.unexplained = carried
+        self.unexplained = carried
+
+    def _ahead_of(self, confirmed: list[Spend], in_flight: list[Spend]) -> float:
+        """A rise far too large for the confirmed spends is put down to later ones, as far as they can explain it."""
+        expected = self.cost(confirmed)
+        excess = max(0, self.unexplained - expected)
+        if self.unexplained - self.ahead <= 1 + DEAREST_SURPRISE * expected:
+            excess = min(excess, self.ahead)
+        return min(excess, self.cost([*(booking.spend for booking in self.pending), *in_flight]))
 
     def _learn(self, spends: list[Spend], rise: float) -> None:
         expected = self.cost(spends)

@@ -7,7 +7,7 @@ from tests.rig import steps
 from tests.rig.claude.script import Script
 
 # When it doubts its own reckoning, the guard waits for a probe before it goes nearer the line. Those are 75 s apart.
-TWO_PROBES = 100
+TWO_PROBES = 120
 
 
 def test_fourteen_subagents_with_uneven_costs(claude, guard):
