@@ -81,14 +81,14 @@ def test_a_foreground_subagent_in_mid_job_is_found_with_its_work(session):
     assert "stopped before it finished" in session.section(doc.WORKERS)[0]
 
 
-def test_skimming_changes_no_event(session, monkeypatch):
+def test_skimming_changes_nothing(session, monkeypatch):
     story.tell(session, lambda: story.working(session))
     look = {"type": "tool_use", "id": "look", "name": "Read", "input": {}}
     session.assistant(look, {"type": "tool_use", "id": "act", "name": "Bash", "input": {"command": "ls"}})
     session.user([{"type": "tool_result", "tool_use_id": id, "content": "ok"} for id in ("look", "act")])
-    skimmed = events(session, object)
+    skimmed = session.handoff()
     monkeypatch.setattr(reader, "skim", iter)
-    assert skimmed == events(session, object)
+    assert skimmed == session.handoff()
 
 
 @pytest.mark.parametrize(

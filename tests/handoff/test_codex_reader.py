@@ -76,7 +76,8 @@ def test_a_command_that_a_cell_puts_together_is_known_by_its_item(rollout):
     rollout.item("CommandExecution", command=["sh", "-c", "pytest api"], exit_code=1, aggregated_output="1 failed")
     rollout.cell_output(cell, "Script error:\nboom", "Script failed")
 
-    assert [command.text for command in events(rollout, ev.Command)] == ["pytest api"]
+    assert rollout.section(doc.RECENT) == "`pytest api`: failed: 1 failed"
+    assert not rollout.section(doc.UNFINISHED)
 
 
 def test_an_older_client_says_nothing_of_how_a_cells_command_ended(tmp_path):

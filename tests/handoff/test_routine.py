@@ -2,10 +2,12 @@
 
 import json
 import random
+from itertools import chain
 
 import pytest
 
-from tests.handoff import writers
+from benchmarks.handoff import WRITERS
+from tests.handoff import story, writers
 from tests.handoff.transcript import SITUATION
 from tests.hosts.test_fuzz import damage
 from tideover import hosts
@@ -38,6 +40,28 @@ def act(session, chance):
             session.call("send_mail", {"to": number}, *["Sent."] * isinstance(session, writers.Antigravity))
 
 
+def act_with_ids(session, chance, unanswered):
+    """Where a result names its call, it may come late or never."""
+    number = chance.randrange(24)
+    match chance.choices(["say", "run", "job", "edit", "look", "end", "user", "plan"], [5, 9, 1, 4, 2, 6, 1, 1])[0]:
+        case "say":
+            session.say(chance.choice(WORDS) % number)
+        case "run":
+            session.run(chance.choice(COMMANDS) % number, f"FAILED {number}", error=chance.random() < 0.2)
+        case "job":
+            session.run(f"serve {number}", backgroundTaskId=f"job{number}" * (chance.random() < 0.2))
+        case "edit":
+            unanswered.append(session.call("Edit", file_path=f"{number}.py"))
+        case "look":
+            story.reading(session)
+        case "end" if unanswered:
+            session.result(unanswered.pop(number % len(unanswered)), "No match", error=chance.random() < 0.2)
+        case "user":
+            session.user(chance.choice(PROMPTS))
+        case "plan":
+            session.plan(["One", "Two", "Three"], done=number % 3)
+
+
 def calls_of(record):
     return record.get("tool_calls") or (record.get("role") == "assistant" and record["message"]["content"])
 
@@ -56,13 +80,14 @@ def roughened(records, chance):
         yield line[: chance.randrange(300)] if chance.random() < 0.02 else line
 
 
-@pytest.mark.parametrize("host", ["antigravity", "cursor"])
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("host", ["claude", "codex", "antigravity", "cursor"])
+@pytest.mark.parametrize("seed", range(20))
 def test_reading_in_bulk_changes_nothing(host, seed, tmp_path, monkeypatch):
     chance, path, reader = random.Random(seed), tmp_path / "session.jsonl", hosts.reader_of(host)
-    session = writers.WRITERS[host](path)
+    session = WRITERS[host](path)
+    unanswered = []
     for _ in range(chance.randrange(50, 200)):
-        act(session, chance)
+        act(session, chance) if host in writers.WRITERS else act_with_ids(session, chance, unanswered)
     path.write_text("\n".join(roughened(map(json.loads, path.read_text().splitlines()), chance)))
     most_kept = chance.choice([16, 200])
     for module in (digest, runs):
@@ -70,7 +95,7 @@ def test_reading_in_bulk_changes_nothing(host, seed, tmp_path, monkeypatch):
     monkeypatch.setattr(jsonl, "LONGEST_LINE", chance.choice([12_000, 1 << 20]))
 
     in_bulk = list(reader.read(str(path)))
-    monkeypatch.setattr(reader, "in_bulk", lambda path, session: tolerantly(jsonl.lines(path), session.events))
+    monkeypatch.setattr(reader, "in_bulk", lambda batches, session: tolerantly(chain(*batches), session.events))
 
     assert any(isinstance(event, ev.Routine) for event in in_bulk)
     assert compose(in_bulk, SITUATION) == compose(reader.read(str(path)), SITUATION)

@@ -136,7 +136,8 @@ class Digest:
 
     def _take_routine(self, routine: ev.Routine) -> None:
         """Leaves all as the events would that it stands for, and spends nothing on those that it would let go."""
-        self.trouble = ""
+        if not routine.by:
+            self.trouble = ""
         if routine.said:
             (self.notes if self.notes_are_current else self.said).extend(map(_bounded, routine.said[-MOST_KEPT:]))
             self._last_said = _bounded(routine.said[-1])

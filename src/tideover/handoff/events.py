@@ -119,6 +119,7 @@ class Routine(NamedTuple):
     printed: int  # the length of all that output
     edited: list[str]  # a path for each edit
     before_last_edit: int  # how many of the commands began before the last edit ended
+    by: str = ""
 
     @property
     def events(self) -> int:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, repeat
 
 from tideover.handoff import events as ev
 from tideover.handoff import shell
@@ -13,7 +13,7 @@ MOST_LASTING = 60
 LARGEST_BACKLOG = 6_000_000  # bytes, roughly
 _OVERHEAD = 200  # bytes that a command takes besides its text and its output
 
-_Unmade = tuple[int, str, tuple[ev.Outcome, str]]  # a routine's command: few are kept, so few are made into runs
+_Unmade = tuple[int, str, tuple[ev.Outcome, str], str]  # a routine's command, of which few are ever made into runs
 
 
 @dataclass(slots=True)
@@ -46,7 +46,7 @@ class Commands:
     def add_routine(self, routine: ev.Routine, turn: int) -> None:
         if self.backlog_size > LARGEST_BACKLOG:
             self.sift()
-        self._backlog += zip(count(turn), routine.commands, routine.endings)
+        self._backlog += zip(count(turn), routine.commands, routine.endings, repeat(routine.by))
         self._texts += routine.commands
         self.backlog_size += sum(map(len, routine.commands)) + routine.printed + _OVERHEAD * len(routine.commands)
 
@@ -83,5 +83,5 @@ class Files:
 def _made(run: Run | _Unmade) -> Run:
     if isinstance(run, Run):
         return run
-    turn, command, ending = run
-    return Run(ev.Command("", command), turn, *ending)
+    turn, command, ending, by = run
+    return Run(ev.Command("", command, by), turn, *ending)

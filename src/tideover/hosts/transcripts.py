@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
 from tideover.handoff import events as ev
-from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 
 TASK_STATUSES: dict[str, ev.TaskStatus] = {
@@ -22,7 +21,7 @@ _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*
 
 
 class BulkSession(Protocol):
-    """Reads a format whose records are so small that an event for each would take most of a handoff's time."""
+    """Reads routine work a stretch at a time, as an event for each step would take most of a handoff's time."""
 
     def events(self, line: bytes) -> Iterable[ev.Event]: ...
 
@@ -33,9 +32,9 @@ class BulkSession(Protocol):
         """What follows for the earlier calls from the agent's taking another step."""
 
 
-def in_bulk(path: str, session: BulkSession) -> Iterator[ev.Event]:
+def in_bulk(batches: Iterable[list[bytes]], session: BulkSession) -> Iterator[ev.Event]:
     """Gives the same handoff as `tolerantly` with `session.events`."""
-    for lines in jsonl.batches(path):
+    for lines in batches:
         start = 0
         while start < len(lines):
             yield from tolerantly([lines[start]], session.events)

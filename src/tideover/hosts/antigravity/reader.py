@@ -25,7 +25,7 @@ def recognises(head: bytes) -> bool:
 def read(path: str) -> Iterator[ev.Event]:
     folders = Path(path).absolute().parts
     session = _Session(folders[-4] if folders[-3:-2] == (".system_generated",) else "")
-    yield from in_bulk(path, session)
+    yield from in_bulk(jsonl.batches(path), session)
 
 
 class _Session:

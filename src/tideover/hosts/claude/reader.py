@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -10,10 +10,11 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts.claude import reader_prompts as prompts
+from tideover.hosts.claude.reader_routine import routine_in
 from tideover.hosts.claude.reader_skim import skim
 from tideover.hosts.claude.reader_subagents import Subagents
 from tideover.hosts.claude.reader_tools import Tools
-from tideover.hosts.transcripts import tolerantly
+from tideover.hosts.transcripts import in_bulk
 
 _SIGNATURE = re.compile(
     rb'^(?:\xef\xbb\xbf)?\{(?:"parentUuid":|(?=.*"(?:sessionId|leafUuid)":).*"type": ?"(?:user|assistant|summary'
@@ -35,7 +36,7 @@ def read(path: str) -> Iterator[ev.Event]:
 
 def _read_file(path: str | Path) -> Iterator[ev.Event]:
     session = _Session()
-    yield from tolerantly(skim(jsonl.lines(path)), session.events)
+    yield from in_bulk(skim(jsonl.batches(path)), session)
     yield from session.still_queued()
 
 
@@ -71,6 +72,12 @@ class _Session:
             yield from self._user(record)
         else:
             yield from prompts.from_attachment(record["attachment"])
+
+    def routine(self, lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+        return routine_in(lines, start, self._place, self._is_subagent, self._tools.awaited)
+
+    def go_on(self) -> Iterable[ev.Event]:
+        return ()  # a result names its call, and may come at any time
 
     def still_queued(self) -> Iterator[ev.Event]:
         for text in self._queue:

@@ -10,13 +10,15 @@ from collections.abc import Iterable, Iterator
 from tideover.hosts.claude.reader_tools import LOOKERS
 
 _PEEK = 1000
-_OPENING = re.compile(
-    rb'"(?:content": ?\[\{"(?:'
-    rb'(?:type": ?"tool_result", ?")?tool_use_id": ?"(?P<result>[^"]+)"'
-    rb'|type": ?"tool_use", ?"id": ?"(?P<call>[^"]+)", ?"name": ?"(?P<tool>[^"]+)"'
-    rb'|type": ?"(?P<thought>thinking)")'
-    rb'|attachment": ?\{"type": ?"(?P<attachment>(?!hook_|queued_command)\w+)"'
-    rb'|type": ?"(?P<bookkeeping>api-request[\w-]*|file-history-snapshot|progress|last-prompt|ai-title|pr-link)")'
+_FIRST_BLOCK = re.compile(
+    rb'\{[^{]*+(?:(?<="message":)|(?<="message": ))[^[]*+(?:(?<="content":)|(?<="content": ))\[\{"(?:'
+    rb'(?:type": ?"tool_result", ?")?tool_use_id": ?"(?P<result>[^"]++)"'
+    rb'|type": ?"tool_use", ?"id": ?"(?P<call>[^"]++)", ?"name": ?"(?P<tool>[^"]++)"'
+    rb'|type": ?"(?P<other>\w++)")'
+)
+_BOOKKEEPING = re.compile(
+    rb'"(?:attachment": ?\{"type": ?"(?!hook_|queued_command)\w+"'
+    rb'|type": ?"(?:api-request[\w-]*|file-history-snapshot|progress|last-prompt|ai-title|pr-link)")'
 )
 _SECOND_BLOCK = re.compile(rb'\}, ?\{"type": ?"t')
 _LOOKERS = {name.encode() for name in LOOKERS}
@@ -24,25 +26,31 @@ _LOOKERS = {name.encode() for name in LOOKERS}
 _REPEATS = (b',"toolUseResult":{"stdout"', b',"toolUseResult":{"filePath"', b',"toolUseResult":{"type"')
 
 
-def skim(lines: Iterable[bytes]) -> Iterator[bytes]:
+def skim(batches: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
     """Drops thoughts, bookkeeping and the calls that only look, and trims the other calls and their results."""
     looks: set[bytes] = set()
+    for lines in batches:
+        yield list(_skim(lines, looks))
+
+
+def _skim(lines: list[bytes], looks: set[bytes]) -> Iterator[bytes]:
     for line in lines:
-        opening = _OPENING.search(line, 0, _PEEK)
-        if opening is None:
-            yield line
-        elif opening.lastgroup == "result":
-            if opening["result"] in looks:
-                looks.remove(opening["result"])
-            else:
-                yield _without_repeats(line)
-        elif opening["tool"] and opening["tool"] not in _LOOKERS:
-            yield _without_usage(line)
-        elif opening.lastgroup in ("tool", "thought"):
-            if _SECOND_BLOCK.search(line, opening.end()):
+        block = _FIRST_BLOCK.match(line, 0, _PEEK)
+        if block is None:
+            if not _BOOKKEEPING.search(line, 0, _PEEK):
                 yield line
-            elif opening["call"]:
-                looks.add(opening["call"])
+            continue
+        result, call, tool, other = block.groups()
+        if result in looks:
+            looks.remove(result)
+        elif result:
+            yield _without_repeats(line)
+        elif tool and tool not in _LOOKERS:
+            yield _without_usage(line)
+        elif not (tool or other == b"thinking") or _SECOND_BLOCK.search(line, line.find(b"}", block.end())):
+            yield line
+        elif call:
+            looks.add(call)
 
 
 def _without_usage(call: bytes) -> bytes:

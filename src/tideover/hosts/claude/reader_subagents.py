@@ -48,6 +48,9 @@ class Subagents:
             for event in self._read(transcript):
                 if isinstance(event, ev.Call):
                     yield event._replace(by=worker.id)
+                elif isinstance(event, ev.Routine):
+                    last_words = event.said[-1] if event.said else last_words
+                    yield event._replace(said=[], by=worker.id)
                 elif isinstance(event, ev.Result | ev.Worker):
                     yield event
                 elif isinstance(event, ev.Said):

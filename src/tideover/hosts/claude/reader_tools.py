@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, get_args
 
 from tideover.handoff import events as ev
 from tideover.handoff.jsonl import Record
@@ -14,8 +14,9 @@ LOOKERS = frozenset(
     {"Read", "Grep", "Glob", "LS", "LSP", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "Skill"}
     | {"TodoRead", "TaskList", "TaskGet", "EnterPlanMode"}
 )
-EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-SHELLS = ("Bash", "PowerShell")
+Editor = Literal["Edit", "MultiEdit", "Write", "NotebookEdit"]
+Shell = Literal["Bash", "PowerShell"]
+EDITORS, SHELLS = get_args(Editor), get_args(Shell)
 BOOKKEEPERS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskOutput", "BashOutput")
 
 _TASK_STATUSES: dict[str, ev.TaskStatus] = {
@@ -37,13 +38,13 @@ _TASK_NUMBER = re.compile(r"#(\w+)")
 
 class Tools:
     def __init__(self) -> None:
-        self._open: dict[str, tuple[str, Record]] = {}
+        self.awaited: dict[str, tuple[str, Record]] = {}
 
     def call(self, block: Record) -> Iterator[ev.Event]:
         id, name, arguments = str(block["id"]), str(block["name"]), block["input"]
         if name in LOOKERS:
             return
-        self._open[id] = name, arguments
+        self.awaited[id] = name, arguments
         if name in SHELLS:
             yield ev.Command(id, field(arguments, "command"))
         elif name in EDITORS:
@@ -57,9 +58,9 @@ class Tools:
 
     def result(self, block: Record, details: Any) -> Iterator[ev.Event]:
         id = block["tool_use_id"]
-        if id not in self._open:
+        if id not in self.awaited:
             return
-        name, arguments = self._open.pop(id)
+        name, arguments = self.awaited.pop(id)
         text = text_of(block.get("content") or "")
         details = details if isinstance(details, dict) else {}
         if block.get("is_error"):

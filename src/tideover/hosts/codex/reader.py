@@ -1,7 +1,7 @@
 """Reads Codex's rollouts: one JSON record to a line, with a `type` and a `payload` that often has a type too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tideover.handoff import events as ev
@@ -9,18 +9,22 @@ from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
 from tideover.hosts.codex.reader_prompts import Prompts, text_of
+from tideover.hosts.codex.reader_routine import routine_in
 from tideover.hosts.codex.reader_tools import Tools
+from tideover.hosts.transcripts import in_bulk
 
 _SIGNATURE = re.compile(rb'\A(?:\xef\xbb\xbf)?\s*\{.{0,200}?"type": ?"session_meta"')
 # Most bytes are of no use to a handoff, and are not decoded. A line that this misses is slower and just as right.
+# One that it matches with no group is dropped.
 _PEEK = 400
 _OPENING = re.compile(
-    rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:'
-    rb'(?P<useless>token_usage_record"|turn_context"|world_state"|response_item","payload":\{"type":"reasoning"'
-    rb'|event_msg","payload":\{"type":"(?:token_count"|agent_|item_completed",[^{]*\{"type":"(?:Reasoning|AgentMessage)"))'
-    rb'|response_item","payload":\{"type":"\w+_call_output",[^{\[]*?"call_id":"(?P<output>[^"]+)"'
-    rb'|response_item","payload":\{"type":"custom_tool_call",[^{\[]*?"call_id":"(?P<cell>[^"]+)","name":"exec"'
-    rb'|event_msg","payload":\{"type":"item_completed",[^{]*\{"type":"CommandExecution","id":"(?P<command>[^"]+)")'
+    rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"(?:'
+    rb'response_item","payload":\{"type":"(?:reasoning"'
+    rb'|custom_tool_call",[^{\[]*?"call_id":"(?P<cell>[^"]++)","name":"exec"'
+    rb'|(?:custom_tool|function)_call_output",[^{\[]*?"call_id":"(?P<output>[^"]++)")'
+    rb'|event_msg","payload":\{"type":"(?:token_count"|agent_'
+    rb'|item_completed",[^{]*+\{"type":"(?:Reasoning"|AgentMessage"|CommandExecution","id":"(?P<command>[^"]++)"))'
+    rb'|token_usage_record"|turn_context"|world_state")'
 )
 _ONLY_LOOKS = re.compile(
     rb'"parsed_cmd":\[(?:\{"type":"(?:read|search|list_files)"(?:[^"}]++|"(?:[^"\\]++|\\.)*+")*+\},?)++\]'
@@ -35,7 +39,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: str) -> Iterator[ev.Event]:
-    return _Thread(Path(path), set()).events()
+    return _Thread(Path(path), set()).read()
 
 
 class _Thread:
@@ -47,37 +51,45 @@ class _Thread:
         self._threads: dict[str, str] = {}  # of subagents, by name
         self._subagents: dict[str, str] = {}  # the names of those whose own rollouts are unread, by thread
 
-    def events(self) -> Iterator[ev.Event]:
-        for line in jsonl.lines(self._path):
-            opening = _OPENING.match(line, 0, _PEEK)
-            if opening and opening.lastgroup == "useless":
-                continue
-            try:
-                if self._matters(line, opening):
-                    yield from self._record(jsonl.decode(line))
-            except (ValueError, LookupError, TypeError, AttributeError):
-                if line.strip():
-                    yield ev.Unreadable()
+    def read(self) -> Iterator[ev.Event]:
+        yield from in_bulk(jsonl.batches(self._path), self)
         yield from self._tools.unfinished()
         for thread in list(self._subagents):
             yield from self._work_of(thread, "running")
 
-    def _matters(self, line: bytes, opening: re.Match[bytes] | None) -> bool:
+    def events(self, line: bytes) -> Iterable[ev.Event]:
+        return self._record(jsonl.decode(line)) if self._matters(line) else ()
+
+    def routine(self, lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+        routine, end = routine_in(lines, start, self._matters, self._tools)
+        if routine.said:
+            self._prompts.hear_agent()
+        return routine, end
+
+    def go_on(self) -> Iterable[ev.Event]:
+        return ()  # an output names its call, and may come at any time
+
+    def _matters(self, line: bytes) -> bool:
+        """A line that needs no decoding is dealt with here."""
         if self._is_subagent and _INHERITED in line[-_PEEK:]:
             return False
+        opening = _OPENING.match(line, 0, _PEEK)
         if opening is None:
             return True
-        if opening.lastgroup == "cell":
-            return not self._tools.put_off(opening["cell"].decode(errors="replace"), line)
-        if opening.lastgroup == "output":
-            return self._tools.needs_output(opening["output"].decode(errors="replace"), line)
-        if opening.lastgroup == "command" and _ONLY_LOOKS.match(line, max(0, line.find(b'"parsed_cmd":'))):
-            return not self._tools.pass_over(opening["command"].decode(errors="replace"))
-        return True
+        if (kind := opening.lastgroup) is None:
+            return False
+        id = opening[kind].decode(errors="replace")
+        if kind == "cell":
+            return not self._tools.put_off(id, line)
+        if kind == "output":
+            return self._tools.needs_output(id, line)
+        return not (_ONLY_LOOKS.match(line, line.find(b'"parsed_cmd":')) and self._tools.take_in(id, ""))
 
     def _record(self, record: Record) -> Iterator[ev.Event]:
         payload = record["payload"]
         match record["type"], payload.get("type"):
+            case "event_msg", "item_completed":
+                yield from self._item(payload["item"])
             case "session_meta", _ if self._id is None:  # a fork repeats its parent's after its own
                 yield self._begin(payload, tail.epoch(record.get("timestamp")))
             case "response_item", "message":
@@ -88,8 +100,6 @@ class _Thread:
                 yield from self._tools.call(payload)
             case "response_item", "function_call_output" | "custom_tool_call_output":
                 yield from self._tools.output(payload["call_id"], text_of(payload["output"]))
-            case "event_msg", "item_completed":
-                yield from self._item(payload["item"])
             case "event_msg", "exec_command_end":
                 yield from self._tools.command_ended(payload["call_id"], payload)
             case "event_msg", "user_message":
@@ -149,9 +159,12 @@ class _Thread:
         is_filed = all(part.isdecimal() for part in day.parts[-3:])
         rollout = next(day.glob(file), None) or (is_filed and next(day.parents[2].glob(f"*/*/*/{file}"), None))
         try:
-            for event in _Thread(rollout, self._visited).events() if rollout else ():
+            for event in _Thread(rollout, self._visited).read() if rollout else ():
                 if isinstance(event, ev.Call):
                     yield event._replace(by=event.by or name)
+                elif isinstance(event, ev.Routine):
+                    last_words = event.said[-1] if event.said else last_words
+                    yield event._replace(said=[], by=event.by or name)
                 elif isinstance(event, ev.Result | ev.Worker):
                     yield event
                 elif isinstance(event, ev.Said):

@@ -33,7 +33,7 @@ class Prompts:
     def from_message(self, message: Record) -> Iterator[ev.Event]:
         texts = [part["text"].strip() for part in message["content"] if "text" in part]
         if message["role"] == "assistant":
-            self._last = ""
+            self.hear_agent()
             yield from map(ev.Said, filter(None, texts))
             return
         words = []
@@ -48,6 +48,10 @@ class Prompts:
         if words:
             self._last = ""
             yield from self.typed("\n".join(words))
+
+    def hear_agent(self) -> None:
+        """Once it has spoken, the same words from the user are a new prompt."""
+        self._last = ""
 
     def typed(self, text: str) -> Iterator[ev.Event]:
         text = _EDITOR_CONTEXT.sub("", text.strip()).strip()

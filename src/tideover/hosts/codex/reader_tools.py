@@ -9,8 +9,9 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
@@ -32,17 +33,16 @@ _REFUSAL = re.compile(r"(?i)rejected|reject command|blocked by|permission denied
 _ADVICE = "It ends with its client: start it again if it is gone."
 
 
-@dataclass
-class _Cell:
+class _Cell(Struct):
     id: str
     record: bytes  # decoded only if its items do not tell all
-    ended: list[ev.Command | ev.Edit] = field(default_factory=list)  # its calls that had items
+    ended: list[str | None] = field(default_factory=list)  # its calls that had items: a command, or None for a patch
 
     def is_accounted_for(self) -> bool:
         return len(self.ended) >= self.record.count(b"tools.exec_command") + self.record.count(b"tools.apply_patch")
 
     def unaccounted(self) -> list[ev.Command | ev.Edit]:
-        commands = [call.text for call in self.ended if isinstance(call, ev.Command)]
+        commands = [command for command in self.ended if command is not None]
         edits = len(self.ended) - len(commands)
         rest: list[ev.Command | ev.Edit] = []
         for call in cells.calls(self.id, jsonl.decode(self.record)["payload"]["input"]):
@@ -81,7 +81,7 @@ class Tools:
         elif name not in LOOKERS:
             _put(self._open, id, (name, arguments))
             if name in SHELLS:
-                yield ev.Command(id, _command(arguments.get("cmd") or arguments["command"]))
+                yield ev.Command(id, command_of(arguments.get("cmd") or arguments["command"]))
             elif name == "apply_patch":
                 yield self._placed(ev.Edit(id, patched_files(arguments["input"])))
             elif name != "write_stdin":
@@ -100,11 +100,11 @@ class Tools:
             del self._cells[id]
         return id in self._cells or id in self._open
 
-    def pass_over(self, id: str) -> bool:
-        """Count a command that only looked. False if its end is awaited."""
+    def take_in(self, id: str, command: str | None) -> bool:
+        """Count an item, of a command or else a patch, that needs no event. False if its end may be awaited."""
         if id in self._open or self._jobs:
             return False
-        self._count(ev.Command(id, ""))
+        self._count(command)
         return True
 
     def assignment(self, id: str) -> str:
@@ -121,7 +121,7 @@ class Tools:
             return
         elif item["type"] == "FileChange":
             edit = ev.Edit(id, tuple(item["changes"]))
-            self._count(edit)
+            self._count(None)
             yield from (edit, ev.Result(id, outcome, item.get("stderr") or ""))
         elif item["type"] == "McpToolCall":
             subject = json.dumps(item.get("arguments"), ensure_ascii=False)
@@ -135,8 +135,8 @@ class Tools:
             yield from self._job_ended(str(end["process_id"]), outcome, output)
             return
         if not self._open.pop(id, None):
-            command = ev.Command(id, _command(end["command"]))
-            self._count(command)
+            command = ev.Command(id, command_of(end["command"]))
+            self._count(command.text)
             yield command
         yield ev.Result(id, outcome, output)
 
@@ -147,7 +147,7 @@ class Tools:
             name, arguments = self._open.pop(id)
             header, body = _split(text)
             if name in SHELLS and (running := _RUNNING.search(header)):
-                yield from self._job_started(running[1] or running[2], id, _command(arguments.get("cmd", "")))
+                yield from self._job_started(running[1] or running[2], id, command_of(arguments.get("cmd", "")))
             elif name in SHELLS or name == "apply_patch":
                 yield ev.Result(id, _outcome(header, text), body)
             elif name == "write_stdin":
@@ -193,9 +193,9 @@ class Tools:
             return call
         return call._replace(paths=tuple(os.path.join(self.folder, path) for path in call.paths))
 
-    def _count(self, call: ev.Command | ev.Edit) -> None:
+    def _count(self, command: str | None) -> None:
         if cell := next(reversed(self._cells.values()), None) or next(reversed(self._yielded.values()), None):
-            cell.ended.append(call)
+            cell.ended.append(command)
 
     def _job_started(self, session: str, call: str, command: str) -> Iterator[ev.Event]:
         _put(self._jobs, session, call)
@@ -215,7 +215,7 @@ def _answers(arguments: Record, reply: Record) -> Iterator[ev.Event]:
             yield ev.Answer(str(question["question"]), "; ".join(map(str, chosen)))
 
 
-def _command(command: Any) -> str:
+def command_of(command: Any) -> str:
     if isinstance(command, str):
         return command
     return str(command[-1]) if len(command) > 2 and command[-2] in ("-c", "-lc", "-Command") else shlex.join(command)

@@ -21,7 +21,7 @@ def recognises(head: bytes) -> bool:
 
 
 def read(path: str) -> Iterator[ev.Event]:
-    events = in_bulk(path, _Session())
+    events = in_bulk(jsonl.batches(path), _Session())
     for first in itertools.islice(events, 1):
         yield from (ev.Place(Path(path).stem), first)
     yield from events
