@@ -12,7 +12,7 @@ import pytest
 
 from tests.platforms.system import WINDOWS, WINE
 from tideover import hosts
-from tideover.hosts import hook_entries, imitation
+from tideover.hosts import imitation, shims
 from tideover.hosts.codex import hooks_edit
 from tideover.hosts.installer import Options
 from tideover.notify import desktop
@@ -30,7 +30,7 @@ pytestmark = pytest.mark.skipif(not SHELL, reason="needs PowerShell")
 def as_on_windows(tmp_path, monkeypatch):
     if WINDOWS:
         return
-    for module in (hook_entries, hooks_edit, imitation):
+    for module in (shims, hooks_edit, imitation):
         monkeypatch.setattr(module, "sys", SimpleNamespace(platform="win32"))
     (folder := tmp_path / "bin").mkdir()
     quiet = "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"
@@ -64,14 +64,14 @@ def test_with_tideover_broken_it_says_nothing_that_could_block(shim, answer, dam
     broken = [str(tmp_path / "gone.exe")] if damage == "gone" else [sys.executable, "--no-such-option"]
     monkeypatch.setattr(Paths, "hook_argv", lambda *_: broken)
 
-    assert run(hook_entries.command(Paths("", ""), "", "", windows=shim)) == (0, answer, "")
+    assert run(shims.command(Paths("", ""), "", "", windows=shim)) == (0, answer, "")
 
 
 @pytest.mark.parametrize("shim", ["quiet.ps1", "answering.ps1"])
 def test_a_client_may_pipe_into_the_command(shim, monkeypatch):
     monkeypatch.setattr(Paths, "hook_argv", lambda *_: [sys.executable, "-c", "print(input())"])
 
-    assert run(f"'payload' | {hook_entries.command(Paths('', ''), '', '', windows=shim)}") == (0, "payload", "")
+    assert run(f"'payload' | {shims.command(Paths('', ''), '', '', windows=shim)}") == (0, "payload", "")
 
 
 def test_it_joins_the_words_that_cmd_gives_it_and_passes_on_the_bytes_of_stdin():

@@ -3,28 +3,16 @@
 import json
 import os
 import re
-import shlex
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tideover.paths import Paths
 from tideover.setup import files, quoting
 from tideover.setup.document import Document, Route
 from tideover.setup.findings import Finding, fault, ok
 from tideover.setup.plan import naming
 
 MARKER = "tideover.hook"
-TEMPLATES = Path(__file__).with_name("templates")
-QUOTING = {".sh": quoting.sh, ".ps1": quoting.powershell, ".cmd": quoting.cmd}
-
-
-def command(paths: Paths, host: str, channel: str, posix: str = "quiet.sh", windows: str = "quiet.ps1") -> str:
-    """The hook in one of the shims, none of which lets a failure reach the agent."""
-    template = TEMPLATES / (windows if sys.platform == "win32" else posix)
-    values = {"HOOK": QUOTING[template.suffix](paths.hook_argv(host, channel)), "RUN": shlex.quote(paths.run)}
-    return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], template.read_text(encoding="utf-8")).strip()
 
 
 class HookEntries(NamedTuple):

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from tideover.hosts.hook_entries import TEMPLATES
+from tideover.hosts import shims
 from tideover.paths import Paths
 from tideover.setup import quoting
 from tideover.setup.document import Document
@@ -17,8 +17,7 @@ _COMMAND = ("statusLine", "command")
 
 
 def script_text(paths: Paths, host: str) -> str:
-    template = (TEMPLATES / SCRIPT).read_text(encoding="utf-8")
-    return template.replace("@HOOK@", quoting.sh(paths.hook_argv(host, "statusline")))
+    return shims.fill(shims.TEMPLATES / SCRIPT, HOOK=quoting.sh(paths.hook_argv(host, "statusline")))
 
 
 class StatusLineEdit(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tideover import programs
-from tideover.hosts import hook_entries, statusline_edit
+from tideover.hosts import hook_entries, shims, statusline_edit
 from tideover.hosts.antigravity import client, wire
 from tideover.hosts.antigravity.stand_in import AntigravityStandIn
 from tideover.hosts.hook_entries import HookEntries
@@ -76,7 +76,7 @@ def _hooks_file(settings: Path) -> Path:
 
 def _entries(paths: Paths) -> HookEntries:
     def hook(event: str) -> dict[str, object]:
-        command = hook_entries.command(paths, "antigravity", event, "answering.sh", "answering.cmd")
+        command = shims.command(paths, "antigravity", event, "answering.sh", "answering.cmd")
         return {"type": "command", "command": command, "timeout": HOOK_TIMEOUT}
 
     return HookEntries(NAME, {event: hook(event) for event in wire.KINDS})

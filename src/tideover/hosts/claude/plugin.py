@@ -1,12 +1,12 @@
 """The plugin folder that Claude Code loads."""
 
 import json
-import re
 import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
+from tideover.hosts import shims
 from tideover.hosts.claude.wire import KINDS, OVERFLOW
 from tideover.hosts.wire import HOOK_TIMEOUT
 from tideover.paths import Paths
@@ -22,7 +22,8 @@ def files(paths: Paths) -> dict[str, str]:
     groups = {event: [_group(event, kind, paths)] for event, kind in KINDS.items()}
     groups["UserPromptSubmit"].append(_group(OVERFLOW, "overflow", paths))
     hooks = {"modules": ["./register.js"], "hooks": groups}
-    module = _fill("register.js", HOOK=json.dumps(paths.hook_argv("claude", "measure")), RUN=json.dumps(paths.run))
+    measure = json.dumps(paths.hook_argv("claude", "measure"))
+    module = shims.fill(TEMPLATES / "register.js", HOOK=measure, RUN=json.dumps(paths.run))
     return {
         ".claude-plugin/plugin.json": json.dumps(MANIFEST, indent=2) + "\n",
         "hooks/hooks.json": json.dumps(hooks, indent=2) + "\n",
@@ -36,14 +37,10 @@ def _group(channel: str, kind: str, paths: Paths) -> dict[str, Any]:
     if sys.platform == "win32":  # there is no telling which shell the client would pick, so use none
         hook |= {"command": argv[0], "args": argv[1:]}
     else:
-        shim = _fill(SHIMS.get(kind, "always.sh"), HOOK=shlex.join(argv), RUN=shlex.quote(paths.run))
-        hook["command"] = shim.strip()
+        shim = TEMPLATES / SHIMS.get(kind, "always.sh")
+        hook["command"] = shims.fill(shim, HOOK=shlex.join(argv), RUN=shlex.quote(paths.run)).strip()
     if kind in MAY_WAIT:
         hook["statusMessage"] = "tideover: waiting for quota"
     if kind == "failure":
         hook |= {"asyncRewake": True, "rewakeMessage": "[tideover]", "rewakeSummary": "The usage limit has reset"}
     return {"matcher": LAUNCH_TOOLS, "hooks": [hook]} if kind == "launch" else {"hooks": [hook]}
-
-
-def _fill(template: str, **values: str) -> str:
-    return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], (TEMPLATES / template).read_text(encoding="utf-8"))

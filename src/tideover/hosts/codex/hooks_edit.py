@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tideover.hosts import hook_entries
+from tideover.hosts import shims
 from tideover.hosts.codex.wire import KINDS
 from tideover.paths import Paths
 from tideover.quota.readings import DAY
@@ -30,8 +30,8 @@ _OURS = re.compile(rf"^exec /bin/sh -c .*[/\\]tideover[/\\]{re.escape(SCRIPT)}'?
 
 def script_text(paths: Paths) -> str:
     *python, _, state, config = paths.hook_argv("codex", "")
-    values = {"RUN": shlex.quote(paths.run), "PYTHON": shlex.join(python), "PATHS": shlex.join([state, config])}
-    return re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], TEMPLATE.read_text(encoding="utf-8"))
+    places = shlex.join([state, config])
+    return shims.fill(TEMPLATE, RUN=shlex.quote(paths.run), PYTHON=shlex.join(python), PATHS=places)
 
 
 def is_ours(command: object) -> bool:
@@ -77,7 +77,7 @@ class HooksEdit:
         command = quoting.sh(["exec", "/bin/sh", "-c", RUN_IF_THERE, str(self._script), event])
         entry = {"type": "command", "command": command, "timeout": TIMEOUTS.get(kind, 30)}
         if sys.platform == "win32":
-            entry["commandWindows"] = hook_entries.command(self._paths, "codex", event)
+            entry["commandWindows"] = shims.command(self._paths, "codex", event)
         if kind in ("prompt", "step"):
             entry["statusMessage"] = STATUS
         if kind == "prompt":  # or all but the ends of a handoff would be put away in a file

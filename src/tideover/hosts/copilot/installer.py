@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tideover import programs
-from tideover.hosts import hook_entries
+from tideover.hosts import hook_entries, shims
 from tideover.hosts.copilot import client, wire
 from tideover.hosts.copilot.stand_in import CopilotStandIn
 from tideover.hosts.hook_entries import HookEntries
@@ -76,7 +76,7 @@ def _entries(paths: Paths) -> HookEntries:
 
 def _hook(paths: Paths, event: str) -> dict[str, Any]:
     seconds = wire.PATIENCE + HOUR if wire.KINDS[event] in MAY_WAIT else 30
-    return {"type": "command", "command": hook_entries.command(paths, "copilot", event), "timeoutSec": seconds}
+    return {"type": "command", "command": shims.command(paths, "copilot", event), "timeoutSec": seconds}
 
 
 def _switches(settings: Path) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tideover import programs
-from tideover.hosts import hook_entries, invocation
+from tideover.hosts import hook_entries, invocation, shims
 from tideover.hosts.cursor import client, wire
 from tideover.hosts.cursor.stand_in import CursorStandIn
 from tideover.hosts.hook_entries import HookEntries
@@ -49,7 +49,5 @@ def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
 
 
 def _entries(paths: Paths) -> HookEntries:
-    commands = {
-        event: hook_entries.command(paths, "cursor", event, "answering.sh", "answering.ps1") for event in wire.KINDS
-    }
+    commands = {event: shims.command(paths, "cursor", event, "answering.sh", "answering.ps1") for event in wire.KINDS}
     return HookEntries("hooks", {event: {"command": line, "timeout": TIMEOUT} for event, line in commands.items()}, 1)

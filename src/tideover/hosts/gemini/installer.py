@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tideover import config, programs
-from tideover.hosts import hook_entries
+from tideover.hosts import hook_entries, shims
 from tideover.hosts.gemini import profile
 from tideover.hosts.gemini.stand_in import GeminiStandIn
 from tideover.hosts.gemini.wire import KINDS, PLAN_TOOLS
@@ -69,7 +69,7 @@ def _entries(paths: Paths) -> HookEntries:
 
 def _hook(paths: Paths, channel: str) -> dict[str, Any]:
     kind = KINDS[channel]
-    command = hook_entries.command(paths, "gemini", channel, "aside.sh" if kind == "aside" else "quiet.sh")
+    command = shims.command(paths, "gemini", channel, "aside.sh" if kind == "aside" else "quiet.sh")
     seconds = HOOK_TIMEOUT if kind in MAY_WAIT else 30
     return {"type": "command", "name": NAME, "command": command, "timeout": seconds * 1000}
 
