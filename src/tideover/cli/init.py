@@ -78,7 +78,7 @@ def _guard(host: str, settings: Path | None, paths: Paths, options: Options, *, 
     with spinner.showing(f"Looking at {hosts.TITLES[host]}"):
         plan = installer.plan_install(settings, paths, options, os.environ)
     profiles.remember(plan, paths, host, settings)
-    plan.notes += [f"{caveat.text} {caveat.fix}" for caveat in caveats(host)]
+    plan.mention(*caveats(host))
     state = "set up for handoffs" if host in hosts.NO_USAGE else "guarded"
     outcome = "is up to date" if plan.is_empty else f"would be {state}" if dry_run else f"is {state}"
     if not dry_run:

@@ -7,10 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tideover.setup import files, quoting
 from tideover.setup.document import Document, Route
 from tideover.setup.findings import Finding, fault, ok
-from tideover.setup.plan import naming
 
 MARKER = "tideover.hook"
 
@@ -43,7 +41,7 @@ class HookEntries(NamedTuple):
 
     def commands(self, path: Path) -> dict[str, list[str]]:
         """Ours as they stand in the file, by event."""
-        document = read(path)
+        document = Document.read(path)
         found: dict[str, list[str]] = {}
         for route in self._ours(document):
             entry = document.get(route)
@@ -55,7 +53,7 @@ class HookEntries(NamedTuple):
         commands = [command for commands in self.commands(path).values() for command in commands]
         if not commands:
             return fault("The hooks are not installed.", f"Run `{init}`.")
-        if self._as_wanted(read(path)):
+        if self._as_wanted(Document.read(path)):
             return ok("The hooks are installed and up to date.")
         interpreter = re.match(r"(?:powershell .*? \^& |& )?'?(.+?)'? '?-I\b", commands[0])
         if interpreter and not os.path.exists(interpreter[1]):
@@ -82,15 +80,6 @@ class HookEntries(NamedTuple):
                     yield from ((self.section, event, index, "hooks", place) for place in places)
                 elif _is_ours(entry):
                     yield (self.section, event, index)
-
-
-def read(path: Path) -> Document:
-    with naming(path):
-        return Document(files.read(path) or "")
-
-
-def init_command(host: str, settings: Path, active: Path) -> str:
-    return quoting.sh(["tideover", "init", host, *([] if settings == active else ["--settings", str(settings)])])
 
 
 def _is_ours(entry: object) -> bool:

@@ -2,10 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
-from tideover.setup import jsonc
+from tideover.setup import files, jsonc
 from tideover.setup.jsonc import Item, Malformed, Node
+from tideover.setup.plan import naming
 
 Route = tuple[str | int, ...]  # the keys and indexes that lead from the top to a value
 
@@ -23,6 +25,12 @@ class Document:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         if self._root and not isinstance(self._root.value, dict):
             raise Malformed("line 1: expected an object in { }")
+
+    @classmethod
+    def read(cls, path: Path, *, trailing_commas: bool = False) -> "Document":
+        """A missing file is an empty one. A broken one raises an error that names it."""
+        with naming(path):
+            return cls(files.read(path) or "", trailing_commas=trailing_commas)
 
     def has(self, route: Route) -> bool:
         return self._find(route) is not None

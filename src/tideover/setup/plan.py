@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 
 from tideover.errors import UserError
 from tideover.setup import files
+from tideover.setup.findings import Finding
 from tideover.setup.jsonc import Malformed
 
 
@@ -45,6 +46,9 @@ class Plan:
     @property
     def is_empty(self) -> bool:
         return not self.changes and not self.doomed_folders
+
+    def mention(self, *findings: Finding) -> None:
+        self.notes += [f"{finding.text} {finding.fix}" for finding in findings if finding.level != "ok"]
 
     def put(self, path: Path, text: str | None) -> None:
         """Plans that the file holds this text, or with None that it is gone."""

@@ -4,25 +4,24 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tideover import programs
-from tideover.hosts import hook_entries, shims, statusline_edit
+from tideover.hosts import shims, statusline_edit
 from tideover.hosts.antigravity import client, wire
 from tideover.hosts.antigravity.stand_in import AntigravityStandIn
 from tideover.hosts.hook_entries import HookEntries
-from tideover.hosts.installer import Options
+from tideover.hosts.installer import Options, init_command, is_on_path
 from tideover.hosts.statusline_edit import StatusLineEdit
 from tideover.hosts.wire import HOOK_TIMEOUT
 from tideover.paths import Paths
-from tideover.setup import files
+from tideover.setup.document import Document
 from tideover.setup.findings import Finding, fault, warning
-from tideover.setup.plan import Plan, naming
+from tideover.setup.plan import Plan
 from tideover.setup.sandbox import Sandbox, StandIn
 
 NAME = "tideover"
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or _program(env) is not None
+    return settings_file(env).parent.is_dir() or is_on_path(client.PROGRAM, env)
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -55,13 +54,13 @@ def plan_uninstall(settings: Path, paths: Paths) -> Plan:
 
 
 def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
-    init, hooks = hook_entries.init_command("antigravity", settings, settings_file(env)), _hooks_file(settings)
+    init, hooks = init_command("antigravity", settings, settings_file(env)), _hooks_file(settings)
     yield _entries(paths).examine(hooks, init)
-    if hook_entries.read(hooks).get((NAME, "enabled")) is False:
+    if Document.read(hooks).get((NAME, "enabled")) is False:
         yield fault("tideover's hooks are disabled, so nothing is guarded.", f'Remove their "enabled" from {hooks}.')
     if not _wraps(settings):
         yield warning("With no status line, no handoff is saved as the context fills.", f"Run `{init} --statusline`.")
-    if not _program(env):
+    if not is_on_path(client.PROGRAM, env):
         yield fault("`agy` is not on PATH, and only it can tell the usage.", "Install the Antigravity CLI.")
 
 
@@ -93,14 +92,9 @@ def _status_line(settings: Path) -> StatusLineEdit:
 
 
 def _wraps(settings: Path) -> bool:
-    with naming(settings):
-        return _status_line(settings).is_in(files.read(settings) or "")
+    return _status_line(settings).is_in(Document.read(settings).text)
 
 
 def _unwrap(plan: Plan, settings: Path, paths: Paths) -> None:
     plan.revert(settings, _status_line(settings))
     plan.remove_folder(settings.with_name(NAME), _script(paths))
-
-
-def _program(env: Mapping[str, str]) -> str | None:
-    return programs.find(client.PROGRAM, env.get("PATH", ""))

@@ -10,7 +10,6 @@ from tideover.hosts.claude.stand_in import module_argv
 from tideover.setup import files
 from tideover.setup.document import Document
 from tideover.setup.findings import Finding, fault, ok
-from tideover.setup.plan import naming
 
 PLUGIN_ID = "tideover@skills-dir"
 MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
@@ -40,9 +39,9 @@ def overriding_switches(profile: Path, project: Path) -> Iterator[Finding]:
     """In the files that outrank the profile's: this project's, and the administrator's."""
     for path in (project / ".claude" / "settings.json", project / ".claude" / "settings.local.json"):
         if path != profile:
-            yield from hook_switches(path, _read(path))
+            yield from hook_switches(path, Document.read(path))
     managed = Path(MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
-    policy = _read(managed)
+    policy = Document.read(managed)
     for switch in ("disableAllHooks", "allowManagedHooksOnly"):
         if policy.get((switch,)) is True:
             yield fault(f'Hooks are disabled by "{switch}" in {managed}.', "Ask your administrator to allow them.")
@@ -60,8 +59,3 @@ def subscription(settings: Document, env: Mapping[str, str]) -> Iterator[Finding
         yield ok("Signed in.")
     else:
         yield fault("There is no login, so there is no usage to read.", "Run `claude /login`.")
-
-
-def _read(path: Path) -> Document:
-    with naming(path):
-        return Document(files.read(path) or "")

@@ -1,8 +1,6 @@
 """Installs into Claude Code: one plugin folder that is ours, and settings.json only for the status line."""
 
 import json
-import re
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -10,15 +8,15 @@ from pathlib import Path
 from tideover import programs
 from tideover.errors import UserError
 from tideover.hosts import statusline_edit
-from tideover.hosts.claude import account, checks, plugin, rival_settings, rivals
+from tideover.hosts.claude import account, checks, client, plugin, rival_settings, rivals
 from tideover.hosts.claude.stand_in import ClaudeStandIn, module_argv
-from tideover.hosts.installer import Options, mcp_command
+from tideover.hosts.installer import Options, is_on_path, mcp_command, version_of
 from tideover.hosts.statusline_edit import StatusLineEdit
 from tideover.paths import Paths
-from tideover.setup import files, findings, protocol, quoting
+from tideover.setup import findings, protocol, quoting
 from tideover.setup.document import Document
 from tideover.setup.findings import Finding
-from tideover.setup.plan import Plan, naming
+from tideover.setup.plan import Plan
 from tideover.setup.sandbox import Sandbox, StandIn
 
 FIRST_VERSION_WITH_MODULES = (2, 1, 287)
@@ -27,7 +25,7 @@ REFRESH = ("refreshInterval", 2)  # or the status line does not run while subage
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or _program(env) is not None
+    return settings_file(env).parent.is_dir() or is_on_path(client.PROGRAM, env)
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -35,14 +33,11 @@ def settings_file(env: Mapping[str, str]) -> Path:
 
 
 def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[str, str]) -> Plan:
-    text = files.read(settings) or ""
-    status_line = _status_line(settings)
-    with naming(settings):
-        # Even if it is not to be edited: the client would drop a broken file, deny rules and all.
-        document = Document(text)
-        wrap = options.statusline
-        if wrap is None:
-            wrap = status_line.is_in(text) or not _has_modules(env)
+    # Read even if it is not to be edited: the client would drop a broken file, deny rules and all.
+    document, status_line = Document.read(settings), _status_line(settings)
+    wrap = options.statusline
+    if wrap is None:
+        wrap = status_line.is_in(document.text) or not _has_modules(env)
     if wrap and sys.platform == "win32" and not programs.find("git", env.get("PATH")):
         raise UserError("The status line needs Git Bash. Install Git for Windows, or pass --no-statusline.")
 
@@ -59,8 +54,7 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
         plan.amend(_instructions(settings), protocol)
     if home := env.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
         rival_settings.adopt(plan, Path(home), Path(paths.config))
-    for finding in (*checks.hook_switches(settings, document), *rivals.find(settings, document)):
-        plan.notes.append(f"{finding.text} {finding.fix}")
+    plan.mention(*checks.hook_switches(settings, document), *rivals.find(settings, document))
     return plan
 
 
@@ -74,10 +68,8 @@ def plan_uninstall(settings: Path, paths: Paths) -> Plan:
 
 def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
     yield from checks.installation(_folder(settings), _folder_files(paths), _init_command(settings, env))
-    with naming(settings):
-        document = Document(files.read(settings) or "")
-        is_wrapped = _status_line(settings).is_in(document.text)
-    if not is_wrapped and not _has_modules(env):
+    document = Document.read(settings)
+    if not _status_line(settings).is_in(document.text) and not _has_modules(env):
         yield findings.fault(
             "This Claude Code is too old to report its usage to a plugin, and the status line is not wrapped.",
             "Run `claude update`, or `tideover init --statusline`.",
@@ -121,17 +113,7 @@ def _selecting(settings: Path, env: Mapping[str, str]) -> Mapping[str, str]:
     return {**plain, "CLAUDE_CONFIG_DIR": str(settings.parent)}
 
 
-def _program(env: Mapping[str, str]) -> str | None:
-    return programs.find("claude", env.get("PATH", ""))
-
-
 def _has_modules(env: Mapping[str, str]) -> bool:
     """A client that cannot be asked, such as the desktop app's, keeps itself current."""
-    if not (program := _program(env)):
-        return True
-    try:
-        reply = subprocess.run([program, "--version"], env=env, input=b"", capture_output=True, timeout=20)
-    except (OSError, subprocess.TimeoutExpired):
-        return True
-    version = re.match(rb"(\d+)\.(\d+)\.(\d+)", reply.stdout)
-    return not version or tuple(map(int, version.groups())) >= FIRST_VERSION_WITH_MODULES
+    version = version_of(client.PROGRAM, env)
+    return not version or version >= FIRST_VERSION_WITH_MODULES

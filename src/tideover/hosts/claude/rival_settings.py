@@ -10,7 +10,7 @@ from tideover.config.values import BadValue
 from tideover.errors import UserError
 from tideover.setup import files
 from tideover.setup.document import Document
-from tideover.setup.plan import Plan, naming
+from tideover.setup.plan import Plan
 
 HEADER = "# `tideover init` took these from another guard's settings."
 
@@ -80,9 +80,7 @@ def _accept(plan: Plan, source: Path, changes: Iterator[Entry]) -> dict[str, obj
 
 
 def _brink_changes(path: Path) -> Iterator[Entry]:
-    with naming(path):
-        settings = Document(files.read(path) or "", trailing_commas=True).get(()) or {}
-    for entry in flatten(settings):
+    for entry in flatten(Document.read(path, trailing_commas=True).get(()) or {}):
         is_comment = any(name.startswith("_") for name in entry.key.split("."))
         if not is_comment and entry.value != BRINK_DEFAULTS.get(entry.key):
             yield entry

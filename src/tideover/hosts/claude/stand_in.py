@@ -11,7 +11,6 @@ from typing import Any
 from tideover.errors import UserError
 from tideover.setup import files
 from tideover.setup.document import Document
-from tideover.setup.plan import naming
 from tideover.setup.sandbox import Sandbox
 
 MODEL = "claude-stand-in"
@@ -66,8 +65,7 @@ class ClaudeStandIn:
             raise UserError(f"the guard ended the turn: {reply.get('stopReason')}")
 
     def _fire(self, event: str, **fields: object) -> dict[str, Any]:
-        with naming(self._hooks_file):
-            hook = Document(files.read(self._hooks_file) or "").get(("hooks", event, 0, "hooks", 0))
+        hook = Document.read(self._hooks_file).get(("hooks", event, 0, "hooks", 0))
         if not hook:
             raise UserError(f"there is no {event} hook")
         argv = [hook["command"], *hook["args"]] if "args" in hook else ["/bin/sh", "-c", hook["command"]]

@@ -1,15 +1,13 @@
 """What can keep the guard from working in a Codex profile. Codex skips a hook without a word, so it is asked."""
 
-import re
-import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tideover import programs
 from tideover.errors import UserError
 from tideover.hosts.codex import app_server, client, config_edit, hooks_edit
 from tideover.hosts.codex.wire import KINDS
+from tideover.hosts.installer import version_of
 from tideover.setup import files
 from tideover.setup.findings import Finding, fault, ok, warning
 from tideover.setup.plan import naming
@@ -21,15 +19,9 @@ HOW_TO_APPROVE = 'Start `codex` and trust them under "Hooks need review", or in 
 
 def require_version(env: Mapping[str, str]) -> None:
     """A client that cannot be asked, such as an editor's, is taken to be current."""
-    if not (program := programs.find(app_server.PROGRAM, env.get("PATH", ""))):
-        return
-    try:
-        reply = subprocess.run([program, "--version"], env=env, input=b"", capture_output=True, timeout=20)
-    except (OSError, subprocess.TimeoutExpired):
-        return
-    version = re.search(r"(\d+)\.(\d+)\.(\d+)", reply.stdout.decode(errors="replace"))
-    if version and (0, 0, 0) < tuple(map(int, version.groups())) < FIRST_VERSION:  # a build from source says 0.0.0
-        raise UserError(f"Version {version[0]} {TOO_OLD} Run `codex update`, then `tideover init`.")
+    version = version_of(app_server.PROGRAM, env)
+    if any(version) and version < FIRST_VERSION:  # a build from source says 0.0.0
+        raise UserError(f"Version {'.'.join(map(str, version))} {TOO_OLD} Run `codex update`, then `tideover init`.")
 
 
 def approval(config: Path, env: Mapping[str, str]) -> Finding:

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tideover import programs
 from tideover.errors import UserError
 from tideover.hosts.codex import account, app_server, checks, config_edit, hooks_edit
 from tideover.hosts.codex.config_edit import ConfigEdit
 from tideover.hosts.codex.hooks_edit import HooksEdit
 from tideover.hosts.codex.stand_in import CodexStandIn
 from tideover.hosts.codex.wire import KINDS, PROFILE_VARIABLES
-from tideover.hosts.installer import Options, mcp_command
+from tideover.hosts.installer import Options, init_command, is_on_path, mcp_command
 from tideover.paths import Paths
-from tideover.setup import files, findings, protocol, quoting
+from tideover.setup import files, findings, protocol
 from tideover.setup.document import Document
 from tideover.setup.findings import Finding
 from tideover.setup.plan import Plan, naming
@@ -20,7 +19,7 @@ from tideover.setup.sandbox import Sandbox, StandIn
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or programs.find(app_server.PROGRAM, env.get("PATH", "")) is not None
+    return settings_file(env).parent.is_dir() or is_on_path(app_server.PROGRAM, env)
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -55,8 +54,7 @@ def plan_uninstall(settings: Path, paths: Paths) -> Plan:
 
 
 def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
-    elsewhere = [] if settings == settings_file(env) else ["--settings", str(settings)]
-    init = f"Run `{quoting.sh(['tideover', 'init', 'codex', *elsewhere])}`."
+    init = f"Run `{init_command('codex', settings, settings_file(env))}`."
     text, script = files.read(settings) or "", files.read(_folder(settings) / hooks_edit.SCRIPT)
     with naming(settings):
         is_current = _hooks(settings, paths).add(text) == text and script == hooks_edit.script_text(paths)
@@ -97,8 +95,7 @@ def _instructions(settings: Path) -> Path:
 
 
 def _our_groups(settings: Path) -> list[tuple[str, int]]:
-    with naming(settings):
-        document = Document(files.read(settings) or "")
+    document = Document.read(settings)
     return [(event, group) for event in KINDS for group in hooks_edit.our_groups(document, event)]
 
 

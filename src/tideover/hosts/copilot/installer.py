@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tideover import programs
-from tideover.hosts import hook_entries, shims
+from tideover.hosts import shims
 from tideover.hosts.copilot import client, wire
 from tideover.hosts.copilot.stand_in import CopilotStandIn
 from tideover.hosts.hook_entries import HookEntries
-from tideover.hosts.installer import Options
+from tideover.hosts.installer import Options, init_command, is_on_path
 from tideover.paths import Paths
 from tideover.quota.readings import HOUR
 from tideover.setup import protocol
+from tideover.setup.document import Document
 from tideover.setup.findings import Finding, fault, ok, warning
 from tideover.setup.plan import Plan
 from tideover.setup.sandbox import Sandbox, StandIn
@@ -24,7 +24,7 @@ INSTRUCTIONS = "copilot-instructions.md"
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or _program(env) is not None
+    return settings_file(env).parent.is_dir() or is_on_path(client.PROGRAM, env)
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -36,7 +36,7 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
     plan.amend(_hooks_file(settings), _entries(paths))
     if options.protocol:
         plan.amend(settings.with_name(INSTRUCTIONS), protocol)
-    plan.notes += [f"{finding.text} {finding.fix}" for finding in _switches(settings)]
+    plan.mention(*_switches(settings))
     return plan
 
 
@@ -49,7 +49,7 @@ def plan_uninstall(settings: Path, paths: Paths) -> Plan:
 
 
 def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
-    init = hook_entries.init_command("copilot", settings, settings_file(env))
+    init = init_command("copilot", settings, settings_file(env))
     yield _entries(paths).examine(_hooks_file(settings), init)
     yield from _switches(settings)
     if hidden := [name for name in TOKEN_VARIABLES if name in env]:
@@ -80,7 +80,7 @@ def _hook(paths: Paths, event: str) -> dict[str, Any]:
 
 
 def _switches(settings: Path) -> Iterator[Finding]:
-    if hook_entries.read(settings).get(("disableAllHooks",)) is True:
+    if Document.read(settings).get(("disableAllHooks",)) is True:
         yield fault("Hooks are disabled, so nothing is guarded.", f'Remove "disableAllHooks" from {settings}.')
 
 
@@ -90,14 +90,10 @@ def _usage(env: Mapping[str, str]) -> Finding:
             "Sessions here use a model provider of your own, which has no usage data, so they are never paused.",
             "To guard a Copilot plan, remove COPILOT_PROVIDER_BASE_URL from your environment.",
         )
-    if not _program(env):
+    if not is_on_path(client.PROGRAM, env):
         return fault("`copilot` is not on PATH, and only it can tell the usage.", "Install Copilot CLI.")
     if not (usage := client.probe(env)):
         return fault("The client did not tell its usage.", "Run `copilot login`, and `copilot update` if it is old.")
     if not usage.readings:
         return warning("This plan shows no limit, so nothing is paused.", "Handoffs are still saved.")
     return ok(f"The client reports these limits: {', '.join(map(window, usage.readings))}.")
-
-
-def _program(env: Mapping[str, str]) -> str | None:
-    return programs.find(client.PROGRAM, env.get("PATH", ""))

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tideover import programs
-from tideover.hosts import hook_entries, invocation, shims
+from tideover.hosts import invocation, shims
 from tideover.hosts.cursor import client, wire
 from tideover.hosts.cursor.stand_in import CursorStandIn
 from tideover.hosts.hook_entries import HookEntries
-from tideover.hosts.installer import Options
+from tideover.hosts.installer import Options, init_command, is_on_path
 from tideover.paths import Paths
 from tideover.setup.findings import Finding
 from tideover.setup.plan import Plan
@@ -18,7 +17,7 @@ TIMEOUT = 60
 
 
 def is_present(env: Mapping[str, str]) -> bool:
-    return settings_file(env).parent.is_dir() or programs.find(client.PROGRAM, env.get("PATH", "")) is not None
+    return settings_file(env).parent.is_dir() or is_on_path(client.PROGRAM, env)
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -40,7 +39,7 @@ def plan_uninstall(settings: Path, paths: Paths) -> Plan:
 
 
 def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
-    yield _entries(paths).examine(settings, hook_entries.init_command("cursor", settings, settings_file(env)))
+    yield _entries(paths).examine(settings, init_command("cursor", settings, settings_file(env)))
 
 
 def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:

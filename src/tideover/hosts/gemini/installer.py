@@ -4,16 +4,17 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tideover import config, programs
-from tideover.hosts import hook_entries, shims
-from tideover.hosts.gemini import profile
+from tideover import config
+from tideover.hosts import shims
+from tideover.hosts.gemini import client, profile
 from tideover.hosts.gemini.stand_in import GeminiStandIn
 from tideover.hosts.gemini.wire import KINDS, PLAN_TOOLS
 from tideover.hosts.hook_entries import HookEntries
-from tideover.hosts.installer import Options
+from tideover.hosts.installer import Options, init_command, is_on_path
 from tideover.hosts.wire import HOOK_TIMEOUT
 from tideover.paths import Paths
 from tideover.setup import protocol
+from tideover.setup.document import Document
 from tideover.setup.findings import Finding, fault, ok, warning
 from tideover.setup.plan import Plan
 from tideover.setup.sandbox import Sandbox, StandIn
@@ -24,7 +25,7 @@ MAY_WAIT = ("prompt", "compact", "step", "turn_end")
 
 def is_present(env: Mapping[str, str]) -> bool:
     # Not the folder, which Antigravity makes too.
-    return settings_file(env).is_file() or programs.find("gemini", env.get("PATH", "")) is not None
+    return settings_file(env).is_file() or is_on_path(client.PROGRAM, env)
 
 
 def settings_file(env: Mapping[str, str]) -> Path:
@@ -36,8 +37,7 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
     plan.amend(settings, _entries(paths))
     if options.protocol:
         plan.amend(settings.with_name("GEMINI.md"), protocol)
-    findings = (*_switches(settings), _allowance(paths, env))
-    plan.notes += [f"{finding.text} {finding.fix}" for finding in findings if finding.level != "ok"]
+    plan.mention(*_switches(settings), _allowance(paths, env))
     return plan
 
 
@@ -49,7 +49,7 @@ def plan_uninstall(settings: Path, paths: Paths) -> Plan:
 
 
 def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Finding]:
-    yield _entries(paths).examine(settings, hook_entries.init_command("gemini", settings, settings_file(env)))
+    yield _entries(paths).examine(settings, init_command("gemini", settings, settings_file(env)))
     for path in dict.fromkeys((settings, Path.cwd() / ".gemini" / "settings.json")):
         yield from _switches(path)
     yield _allowance(paths, env)
@@ -75,7 +75,7 @@ def _hook(paths: Paths, channel: str) -> dict[str, Any]:
 
 
 def _switches(path: Path) -> Iterator[Finding]:
-    document = hook_entries.read(path)
+    document = Document.read(path)
     if document.get(("hooksConfig", "enabled")) is False:
         yield fault("Hooks are disabled, so nothing is guarded.", f'Remove "enabled" from "hooksConfig" in {path}.')
     if isinstance(disabled := document.get(("hooksConfig", "disabled")), list) and NAME in disabled:
