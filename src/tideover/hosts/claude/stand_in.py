@@ -4,11 +4,11 @@ import json
 import os
 import re
 import uuid
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from tideover.errors import UserError
+from tideover.hosts.imitation import Imitation, iso
 from tideover.setup import files
 from tideover.setup.document import Document
 from tideover.setup.sandbox import Sandbox
@@ -27,14 +27,12 @@ class ClaudeStandIn:
     def __init__(self, plugin: Path, sandbox: Sandbox) -> None:
         self._hooks_file = plugin / "hooks" / "hooks.json"
         self._module = module_argv(plugin)
-        self._sandbox = sandbox
-        self._session = str(uuid.uuid4())
-        self._transcript = sandbox.root / f"{self._session}.jsonl"
+        self._client = Imitation("claude", {}, sandbox)  # its hooks need an environment, so they are fired from here
         self._last_record: str | None = None
         self._reports = 0
         self._env = {
             "CLAUDE_CODE_ENTRYPOINT": "cli",
-            "CLAUDE_CODE_SESSION_ID": self._session,
+            "CLAUDE_CODE_SESSION_ID": self._client.session,
             "CLAUDE_PID": str(os.getpid()),
             "CLAUDE_PROJECT_DIR": str(sandbox.project),
         }
@@ -46,12 +44,12 @@ class ClaudeStandIn:
     def report_usage(self, used: float, resets_at: float) -> None:
         self._reports += 1
         payload = {
-            "session_id": self._session,
-            "project": str(self._sandbox.project),
-            "rateLimits": [{"kind": "five_hour", "percentUsed": used, "resetsAt": _iso(resets_at)}],
+            "session_id": self._client.session,
+            "project": self._client.project,
+            "rateLimits": [{"kind": "five_hour", "percentUsed": used, "resetsAt": iso(resets_at)}],
             "cost": {"usd": self._reports},  # a reading counts as new only if this has moved
         }
-        self._sandbox.call_hook(self._module, payload, self._env)
+        self._client.sandbox.call_hook(self._module, payload, self._env)
 
     def act(self, command: str) -> None:
         call = f"toolu_{uuid.uuid4().hex}"
@@ -71,13 +69,13 @@ class ClaudeStandIn:
         argv = [hook["command"], *hook["args"]] if "args" in hook else ["/bin/sh", "-c", hook["command"]]
         payload = {
             "hook_event_name": event,
-            "session_id": self._session,
-            "transcript_path": str(self._transcript),
-            "cwd": str(self._sandbox.project),
+            "session_id": self._client.session,
+            "transcript_path": str(self._client.transcript),
+            "cwd": self._client.project,
             "model": MODEL,
             **fields,
         }
-        return dict(json.loads(self._sandbox.call_hook(argv, payload, self._env).strip() or "{}"))
+        return dict(json.loads(self._client.sandbox.call_hook(argv, payload, self._env).strip() or "{}"))
 
     def _record(self, role: str, **message: object) -> None:
         parent, self._last_record = self._last_record, str(uuid.uuid4())
@@ -85,14 +83,9 @@ class ClaudeStandIn:
             "type": role,
             "uuid": self._last_record,
             "parentUuid": parent,
-            "sessionId": self._session,
-            "cwd": str(self._sandbox.project),
-            "timestamp": datetime.now(UTC).isoformat(),
+            "sessionId": self._client.session,
+            "cwd": self._client.project,
+            "timestamp": iso(),
             "message": {"role": role, **message},
         }
-        with self._transcript.open("a", encoding="utf-8") as transcript:
-            print(json.dumps(record, separators=(",", ":")), file=transcript)
-
-
-def _iso(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat()
+        self._client.write(record)

@@ -44,6 +44,14 @@ def our_groups(document: Document, event: str) -> list[int]:
     return [index for index in indexes if is_ours(document.get(("hooks", event, index, "hooks", 0, "command")))]
 
 
+def commands(document: Document) -> dict[str, list[str]]:
+    """Ours as this system would run them, by event."""
+    key = "commandWindows" if sys.platform == "win32" else "command"
+    groups = ((event, group) for event in KINDS for group in our_groups(document, event))
+    hooks = {event: document.get(("hooks", event, group, "hooks", 0)) for event, group in groups}
+    return {event: [hook.get(key, hook["command"])] for event, hook in hooks.items()}
+
+
 class HooksEdit:
     def __init__(self, script: Path, paths: Paths) -> None:
         self._script, self._paths = script, paths

@@ -71,7 +71,8 @@ def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Fi
 
 
 def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
-    return CodexStandIn(settings, sandbox) if _our_groups(settings) else None
+    commands = hooks_edit.commands(Document.read(settings))
+    return CodexStandIn(commands, sandbox) if commands else None
 
 
 def _folder(settings: Path) -> Path:

@@ -2,13 +2,10 @@
 
 import json
 import uuid
-from datetime import UTC, datetime
-from pathlib import Path
+from collections.abc import Mapping
 
 from tideover.errors import UserError
-from tideover.hosts.codex import hooks_edit
-from tideover.setup import files, quoting
-from tideover.setup.document import Document
+from tideover.hosts.imitation import Imitation, iso
 from tideover.setup.sandbox import Sandbox
 
 MODEL = "gpt-stand-in"
@@ -16,13 +13,10 @@ USAGE = {"input_tokens": 4000, "cached_input_tokens": 0, "output_tokens": 800, "
 
 
 class CodexStandIn:
-    def __init__(self, hooks_file: Path, sandbox: Sandbox) -> None:
-        self._hooks = Document(files.read(hooks_file) or "")
-        self._sandbox = sandbox
-        self._session, self._turn = str(uuid.uuid4()), str(uuid.uuid4())
-        self._transcript = sandbox.root / f"rollout-{self._session}.jsonl"
-        self._tokens = 0
-        self._record("session_meta", id=self._session, cwd=str(sandbox.project), model_provider="openai")
+    def __init__(self, commands: Mapping[str, list[str]], sandbox: Sandbox) -> None:
+        self._client = client = Imitation("codex", commands, sandbox)
+        self._turn, self._tokens = str(uuid.uuid4()), 0
+        self._record("session_meta", id=client.session, cwd=client.project, model_provider="openai")
 
     def prompt(self, text: str) -> None:
         self._fire("UserPromptSubmit", prompt=text)
@@ -45,26 +39,12 @@ class CodexStandIn:
         self._fire("PreModelRequest", kind="sampling")
 
     def _fire(self, event: str, **fields: object) -> None:
-        groups = hooks_edit.our_groups(self._hooks, event)
-        if not groups:
-            raise UserError(f"there is no {event} hook")
-        hook = self._hooks.get(("hooks", event, groups[0], "hooks", 0))
-        windows = hook.get("commandWindows")
-        argv = [*quoting.POWERSHELL, windows] if windows else ["/bin/sh", "-c", hook["command"]]
-        payload = {
-            "hook_event_name": event,
-            "session_id": self._session,
-            "turn_id": self._turn,
-            "transcript_path": str(self._transcript),
-            "cwd": str(self._sandbox.project),
-            "model": MODEL,
-            **fields,
-        }
-        reply = json.loads(self._sandbox.call_hook(argv, payload, {}).strip() or "{}")
+        client = self._client
+        common = {"session_id": client.session, "transcript_path": str(client.transcript), "cwd": client.project}
+        turn = {"hook_event_name": event, "turn_id": self._turn, "model": MODEL}
+        reply = client.fire(event, {**common, **turn, **fields})
         if reply.get("decision") == "block":
             raise UserError(f"the guard turned the prompt away: {reply.get('reason')}")
 
     def _record(self, kind: str, /, **payload: object) -> None:
-        record = {"timestamp": datetime.now(UTC).isoformat(), "type": kind, "payload": payload}
-        with self._transcript.open("a", encoding="utf-8") as transcript:
-            print(json.dumps(record, separators=(",", ":")), file=transcript)
+        self._client.write({"timestamp": iso(), "type": kind, "payload": payload})
