@@ -71,9 +71,9 @@ def test_a_reading_that_changes_little_does_not_end_it(machine, clock, session, 
 
 def test_a_doubt_is_settled_as_soon_as_a_probe_may_run(machine, clock, session, monkeypatch):
     def probe(env):
-        return Usage((Reading("five_hour", 93, T + HOUR, 5 * HOUR, clock.now, "probe", polled=True),))
+        return Usage((Reading("five_hour", 94, T + HOUR, 5 * HOUR, clock.now, "probe", polled=True),))
 
-    session.work(*range(85, 93))
+    session.work(*range(85, 95))
     monkeypatch.setattr(client, "probe", probe)
     machine.runs_probes = True
     for _ in range(6):  # with no reading, and cheaper than their tokens suggest
