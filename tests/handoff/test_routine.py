@@ -37,7 +37,8 @@ def act(session, chance):
         case "plan" if hasattr(session, "plan"):
             session.plan(["One", "Two"], chance.choices(["in_progress", "completed"], k=2))
         case _:
-            session.call("send_mail", {"to": number}, *["Sent."] * isinstance(session, writers.Antigravity))
+            answer = {writers.Cursor: [], writers.Gemini: ["Sent.", ""]}.get(type(session), ["Sent."])
+            session.call("send_mail", {"to": number}, *answer)
 
 
 def act_with_ids(session, chance, unanswered):
@@ -63,11 +64,12 @@ def act_with_ids(session, chance, unanswered):
 
 
 def calls_of(record):
-    return record.get("tool_calls") or (record.get("role") == "assistant" and record["message"]["content"])
+    is_cursors = record.get("role") == "assistant"
+    return record["message"]["content"] if is_cursors else record.get("tool_calls") or record.get("toolCalls")
 
 
 def roughened(records, chance):
-    """With some calls made side by side, and some records failed, lost, damaged or torn."""
+    """With some calls made side by side, and some records failed, lost, late, damaged or torn."""
     kept, calls = [], None
     for record in records:
         if calls and calls_of(record) and chance.random() < 0.3:
@@ -75,13 +77,15 @@ def roughened(records, chance):
         elif chance.random() > 0.02:
             calls = calls_of(record) or calls
             kept.append(record | {"status": "ERROR"} if chance.random() < 0.04 else record)
+    for place in chance.sample(range(len(kept)), len(kept) // 30):
+        kept.insert(place + chance.randrange(8), kept.pop(place))
     for record in kept:
         line = json.dumps(damage(record, chance) if chance.random() < 0.1 else record, separators=(",", ":"))
         yield line[: chance.randrange(300)] if chance.random() < 0.02 else line
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "antigravity", "cursor"])
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("host", WRITERS)
+@pytest.mark.parametrize("seed", range(15))
 def test_reading_in_bulk_changes_nothing(host, seed, tmp_path, monkeypatch):
     chance, path, reader = random.Random(seed), tmp_path / "session.jsonl", hosts.reader_of(host)
     session = WRITERS[host](path)

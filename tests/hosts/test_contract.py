@@ -181,7 +181,7 @@ def test_its_transcript_is_told_from_the_others_and_read(host, agent, place):
     head = Path(session.transcript).read_bytes()
     events = list(hosts.reader_of(host).read(session.transcript))
 
-    assert [name for name in hosts.TITLES if hosts.reader_of(name).recognises(head)] == [host]
+    assert [name for name in hosts.TITLES if re.search(hosts.signature_of(name), head)] == [host]
     assert ev.Prompt("Paint the fence.") in events
     assert [run.call.text for run in Digest(events).commands.last] == ["make fence"]
 

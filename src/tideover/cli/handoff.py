@@ -4,12 +4,10 @@ from pathlib import Path
 import click
 
 from tideover import config, hosts, spinner
-from tideover.cli._sessions import find
-from tideover.guard import handoffs
+from tideover.guard.situation import situation
 from tideover.handoff import document
 from tideover.hosts.reader import identify
 from tideover.paths import locate
-from tideover.store.database import transaction
 
 READING = "Reading the transcript"
 
@@ -26,11 +24,16 @@ def command(prefix: str | None, transcript: str | None, only_path: bool) -> None
             raise click.UsageError("--transcript takes neither SESSION nor --path.")
         host = identify(transcript)
         settings = config.load(paths.config, os.getcwd(), os.environ).settings
-        situation = handoffs.situation(host, None, "tideover built this on request.", settings)
+        known = situation(host, None, "tideover built this on request.", settings)
         with spinner.showing(READING):
-            page = document.compose(hosts.reader_of(host).read(transcript), situation)
+            page = document.compose(hosts.reader_of(host).read(transcript), known)
         click.echo(page.encode(), nl=False)
         return
+
+    from tideover.cli._sessions import find  # the store and the guard load only when they are needed
+    from tideover.guard import handoffs
+    from tideover.store.database import transaction
+
     with transaction(paths) as store:
         session = find(store, prefix)
     with spinner.showing(READING):

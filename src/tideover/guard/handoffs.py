@@ -5,33 +5,16 @@ from pathlib import Path
 from tideover import faults, hosts, wording
 from tideover.config.settings import Settings
 from tideover.guard import sensing
+from tideover.guard.situation import situation
 from tideover.guard.visit import Call, Visit, visiting
 from tideover.handoff import layout, location, repository, storage
 from tideover.handoff.events import Prompt
-from tideover.handoff.situation import Situation
 from tideover.hosts.wire import Reply
 from tideover.paths import Paths
 from tideover.store.database import transaction
 from tideover.store.records import Session
 
 FIRST_HALF = 8000  # characters; with our preamble, and for the rest of the largest handoff, it stays under 10,000
-
-
-def situation(host: str, session: Session | None, reason: str, settings: Settings) -> Situation:
-    client = hosts.client_of(host)
-    commands = (" ".join([client.PROGRAM, *client.resume_arguments("{session}", "", False)]),)
-    if session is None:
-        return Situation(hosts.TITLES[host], "", "", reason, commands, board=settings.handoff_board)
-    return Situation(
-        hosts.TITLES[host],
-        session.id,
-        session.project,
-        reason,
-        ("tideover resume {session}", "tideover resume {session} --fresh", *commands),
-        tuple(session.waiting_prompts),
-        tuple(session.stopped_agents),
-        settings.handoff_board,
-    )
 
 
 def save(paths: Paths, session_id: str, settings: Settings, why: str = "") -> str:

@@ -3,7 +3,7 @@
 Their text is raw: it may hold secrets and terminal escapes, and is cleaned only on its way into a handoff.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, get_args
 
 GUARD_PREFIX = "[tideover"
@@ -12,6 +12,7 @@ HANDOFF_MARKER = "[tideover handoff]"
 
 Outcome = Literal["ok", "failed", "not run", "interrupted", "in background", "ended in background", "unrecorded"]
 TaskStatus = Literal["pending", "in progress", "done", "dropped"]
+Ending = tuple[Outcome, str]  # of a command, with its output
 WorkerState = Literal["running", "finished", "failed", "stopped"]
 
 
@@ -110,16 +111,41 @@ class Result(NamedTuple):
     output: str = ""
 
 
-class Routine(NamedTuple):
+class Routine:
     """A stretch of talk, commands that ended and edits that succeeded, which stands for all of their events."""
 
-    said: list[str]
-    commands: list[str]
-    endings: list[tuple[Outcome, str]]  # each command's outcome, and the `text.ends` of its output
-    printed: int  # the length of all that output
-    edited: list[str]  # a path for each edit
-    before_last_edit: int  # how many of the commands began before the last edit ended
-    by: str = ""
+    def __init__(self) -> None:
+        self.said: list[str] = []
+        self.commands: list[str] = []
+        self.endings: list[Ending | Callable[[], Ending]] = []  # one for each command
+        self.printed = 0  # the length of all their output
+        self.edited: list[str] = []  # a path for each edit
+        self.before_last_edit = 0  # how many of the commands began before the last edit ended
+        self.by = ""
+
+    def say(self, text: str) -> None:
+        if text := text.strip():
+            self.said.append(text)
+
+    def run(self, command: str, outcome: Outcome, output: str) -> None:
+        self.commands.append(command)
+        self.endings.append((outcome, output))
+        self.printed += len(output)
+
+    def run_unread(self, command: str, ending: Callable[[], Ending], printed: int) -> None:
+        """For an ending that is slow to work out. Few are ever asked for."""
+        self.commands.append(command)
+        self.endings.append(ending)
+        self.printed += printed
+
+    def edit(self, path: str) -> None:
+        self.edited.append(path)
+        self.before_last_edit = len(self.commands)
+
+    def credit(self, subagent: str) -> str:
+        """Makes it a subagent's work, and returns its last words, which were not said to the user."""
+        said, self.said, self.by = self.said, [], self.by or subagent
+        return said[-1] if said else ""
 
     @property
     def events(self) -> int:
@@ -157,6 +183,8 @@ _ALL_TEXT = frozenset({*get_args(Words), Command, ToolCall, Result, Worker, Trou
 
 def is_sound(event: Event) -> bool:
     """Readers pass on what a record holds, and in a damaged one that can be anything."""
+    if isinstance(event, Routine):
+        return True
     texts: Iterable[Any] = event
     if type(event) not in _ALL_TEXT:
         match event:

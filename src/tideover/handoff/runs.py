@@ -1,19 +1,21 @@
 """What a successor needs of a session's calls: the last commands, those that must not be repeated, and the files."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice, repeat
 
 from tideover.handoff import events as ev
 from tideover.handoff import shell
+from tideover.handoff.text import ends
 
 MOST_KEPT = 200
 MOST_LASTING = 60
 LARGEST_BACKLOG = 6_000_000  # bytes, roughly
 _OVERHEAD = 200  # bytes that a command takes besides its text and its output
 
-_Unmade = tuple[int, str, tuple[ev.Outcome, str], str]  # a routine's command, of which few are ever made into runs
+# A routine's command: its turn, text, ending and agent. Few are ever made into runs.
+_Unmade = tuple[int, str, ev.Ending | Callable[[], ev.Ending], str]
 
 
 @dataclass(slots=True)
@@ -84,4 +86,5 @@ def _made(run: Run | _Unmade) -> Run:
     if isinstance(run, Run):
         return run
     turn, command, ending, by = run
-    return Run(ev.Command("", command, by), turn, *ending)
+    outcome, output = ending() if callable(ending) else ending
+    return Run(ev.Command("", command, by), turn, outcome, ends(output))

@@ -40,6 +40,11 @@ def reader_of(host: str) -> "Reader":
     return cast("Reader", _part(host, "reader"))
 
 
+def signature_of(host: str) -> bytes:
+    """A pattern that is found in the head of its transcripts alone. It is apart, so that no other's reader loads."""
+    return cast("bytes", __import__(f"{__name__}.{host}", fromlist=["*"]).TRANSCRIPT_SIGNATURE)
+
+
 def _part(host: str, part: str) -> Any:
     name = f"{__name__}.{host}.{part}"
     __import__(name)

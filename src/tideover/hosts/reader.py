@@ -1,5 +1,6 @@
 """What a host's `reader` module provides: its transcripts, as events that name no agent."""
 
+import re
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -11,9 +12,6 @@ HEAD_SIZE = 1 << 16
 
 
 class Reader(Protocol):
-    def recognises(self, head: bytes) -> bool:
-        """Whether a file that starts with `head`, which may end in mid-line, is this host's transcript."""
-
     def read(self, path: str) -> Iterator[Event]:
         """Streams the transcript. Only OSError may escape, and only once iteration has begun."""
 
@@ -26,6 +24,6 @@ def identify(path: str) -> str:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
     for host in hosts.TITLES:
-        if hosts.reader_of(host).recognises(head):
+        if re.search(hosts.signature_of(host), head):
             return host
     raise UserError(f"{path} is not a transcript. Give a session file of {' or '.join(hosts.TITLES.values())}.")

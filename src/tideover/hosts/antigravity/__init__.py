@@ -1,1 +1,3 @@
 """Google Antigravity. Written from its documented payloads, and not tried on the real client."""
+
+TRANSCRIPT_SIGNATURE = rb'\A(?:\xef\xbb\xbf)?\s*\{"step_index": ?\d+,'

@@ -13,13 +13,8 @@ from tideover.hosts.antigravity.reader_routine import EDITORS, LOOKERS, SUCCESS,
 from tideover.hosts.antigravity.usage import request_in
 from tideover.hosts.transcripts import field, in_bulk, subject
 
-_SIGNATURE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"step_index": ?\d+,')
 _TASK = re.compile(r"background task with task id: (\S+)")
 _TASK_END = re.compile(r'Task id "([^"]+)" finished')
-
-
-def recognises(head: bytes) -> bool:
-    return _SIGNATURE.match(head) is not None
 
 
 def read(path: str) -> Iterator[ev.Event]:

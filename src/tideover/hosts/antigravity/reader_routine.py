@@ -2,13 +2,15 @@
 
 import json
 import re
+from functools import partial
 from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
 
 from tideover.handoff import events as ev
-from tideover.handoff.text import ends
+from tideover.handoff import jsonl
+from tideover.hosts.transcripts import field
 
 _Looker = Literal[
     "view_file",
@@ -31,7 +33,7 @@ LOOKERS = frozenset(get_args(_Looker))
 EDITORS = frozenset(get_args(_Editor))
 SUCCESS = re.compile(rb'\{"step_index":\d+,"source":"MODEL","type":"GENERIC","status":"DONE"')
 
-_EXIT_CODE = re.compile(r"(?:exited with code|exit code:?) (-?\d+)")
+_EXIT_CODE = re.compile(r"exit(?:ed with code| code:?) (-?\d+)")
 
 
 class _Arguments(Struct, rename="pascal", gc=False):
@@ -52,36 +54,25 @@ class _Response(Struct, gc=False):
     tool_calls: tuple[_Call, ...] = ()
 
 
-class _Output(Struct, gc=False):
-    content: str = ""
+class _Result(Struct, gc=False):
     error: None = None
 
 
 _response = msgspec.json.Decoder(_Response).decode
-_output = msgspec.json.Decoder(_Output).decode
+_check_result = msgspec.json.Decoder(_Result).decode
 
 
 def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
-    said: list[str] = []
-    commands: list[str] = []
-    endings: list[tuple[ev.Outcome, str]] = []
-    edited: list[str] = []
-    before_last_edit = 0
+    routine = ev.Routine()
     while step := _step(lines, start):
-        response, outputs = step
+        response, commands, paths = step
         start += 1 + len(response.tool_calls)
-        if text := response.content.strip():
-            said.append(text)
-        for output in outputs:
-            endings.append(("failed" if exited_badly(output) else "ok", ends(output)))
-        for call in response.tool_calls:
-            if call.name == "run_command":
-                commands.append(unquoted(call.args.command_line))
-            elif call.name in EDITORS:
-                edited.append(unquoted(call.args.target_file or call.args.path))
-                before_last_edit = len(endings)
-    printed = sum(len(output) for _, output in endings)
-    return ev.Routine(said, commands, endings, printed, edited, before_last_edit), start
+        routine.say(response.content)
+        for command, result in commands:
+            routine.run_unread(unquoted(command), partial(_ending, result), len(result))
+        for path in paths:
+            routine.edit(unquoted(path))
+    return routine, start
 
 
 def exited_badly(output: str) -> bool:
@@ -97,9 +88,14 @@ def unquoted(argument: str) -> str:
         return argument
 
 
-def _step(lines: list[bytes], place: int) -> tuple[_Response, list[str]] | None:
-    """The response at this place and the output of its commands, if all of its calls are routine and done."""
-    outputs = []
+def _ending(result: bytes) -> ev.Ending:
+    output = field(jsonl.decode(result), "content")
+    return "failed" if exited_badly(output) else "ok", output
+
+
+def _step(lines: list[bytes], place: int) -> tuple[_Response, list[tuple[str, bytes]], list[str]] | None:
+    """The response at this place, its commands with their results and its edits, if all are routine and done."""
+    commands, paths = [], []
     try:
         response = _response(lines[place])
         for call in response.tool_calls:
@@ -107,7 +103,10 @@ def _step(lines: list[bytes], place: int) -> tuple[_Response, list[str]] | None:
             if not SUCCESS.match(lines[place]):
                 return None
             if call.name == "run_command":
-                outputs.append(_output(lines[place]).content)
+                _check_result(lines[place])
+                commands.append((call.args.command_line, lines[place]))
+            elif call.name in EDITORS:
+                paths.append(call.args.target_file or call.args.path)
     except (ValueError, IndexError, RecursionError):
         return None
-    return response, outputs
+    return response, commands, paths

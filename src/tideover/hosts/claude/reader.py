@@ -1,6 +1,5 @@
 """Reads Claude Code's transcripts: one JSON record to a line, and one content block to a record."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -15,17 +14,6 @@ from tideover.hosts.claude.reader_skim import skim
 from tideover.hosts.claude.reader_subagents import Subagents
 from tideover.hosts.claude.reader_tools import Tools
 from tideover.hosts.transcripts import in_bulk
-
-_SIGNATURE = re.compile(
-    rb'^(?:\xef\xbb\xbf)?\{(?:"parentUuid":|(?=.*"(?:sessionId|leafUuid)":).*"type": ?"(?:user|assistant|summary'
-    rb'|queue-operation|mode|permission-mode)"|"type": ?"(?:user|assistant)".*"message": ?\{'
-    rb'|"type": ?"queue-operation")',
-    re.MULTILINE,
-)
-
-
-def recognises(head: bytes) -> bool:
-    return _SIGNATURE.search(head) is not None
 
 
 def read(path: str) -> Iterator[ev.Event]:

@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 
 from tideover.handoff import events as ev
-from tideover.handoff.text import ends
 from tideover.hosts.claude.reader_tools import SHELLS, Editor, Shell
 
 MOST_AT_ONCE = 16  # calls side by side. It also bounds the search for a result that never comes
@@ -63,40 +62,36 @@ def routine_in(
     lines: list[bytes], start: int, place: tuple[object, ...], is_subagent: bool | None, awaited: Container[str]
 ) -> tuple[ev.Routine, int]:
     """For a session that is in this place, and awaits the results of these calls."""
-    said: list[str] = []
-    commands: list[str] = []
-    endings: list[tuple[ev.Outcome, str]] = []
-    edited: list[str] = []
-    before_last_edit = printed = 0
-    calls: dict[str, int | str] = {}  # those with no result yet: a command's number, or an edit's path
-    settled = (start, 0, 0, 0, 0)  # as things last stood with no such call
-
-    for end, block in enumerate(_blocks(lines, start, place, is_subagent), start + 1):
-        if isinstance(block, _Result):
-            if block.is_error or (call := calls.pop(block.tool_use_id, None)) is None:
-                break
-            if isinstance(call, int):
-                endings[call] = "ok", ends(block.content)
-                printed += len(block.content)
-            else:
-                edited.append(call)
-                before_last_edit = len(commands)
-        elif isinstance(block, _Text):
-            if text := block.text.strip():
-                said.append(text)
-        elif len(calls) == MOST_AT_ONCE or block.id in calls or block.id in awaited:
-            break
-        elif block.name in SHELLS:
-            calls[block.id] = len(commands)
-            commands.append(block.input.command)
-            endings.append(("ok", ""))
+    routine, end = ev.Routine(), start
+    calls: dict[str, _Call] = {}  # those made side by side, which count only once all have their results
+    outputs: dict[str, str] = {}
+    for after, block in enumerate(_blocks(lines, start, place, is_subagent), start + 1):
+        if type(block) is _Call and not (outputs or block.id in calls or block.id in awaited):
+            calls[block.id] = block
+        elif type(block) is _Result and block.tool_use_id in calls and not block.is_error:
+            outputs.setdefault(block.tool_use_id, block.content)
+        elif type(block) is _Text and not calls:
+            routine.say(block.text)
         else:
-            calls[block.id] = block.input.file_path or block.input.notebook_path
-        if not calls:
-            settled = (end, len(said), len(commands), len(edited), before_last_edit)
+            break
+        if len(outputs) == len(calls):
+            end = after
+            _take(calls, outputs, routine)
+        elif len(calls) > MOST_AT_ONCE:
+            break
+    return routine, end
 
-    end, texts, runs, edits, before_last_edit = settled
-    return ev.Routine(said[:texts], commands[:runs], endings[:runs], printed, edited[:edits], before_last_edit), end
+
+def _take(calls: dict[str, _Call], outputs: dict[str, str], routine: ev.Routine) -> None:
+    """Commands count from when they begin, and edits from when they end."""
+    for id, call in calls.items():
+        if call.name in SHELLS:
+            routine.run(call.input.command, "ok", outputs[id])
+    for id in outputs:
+        if (call := calls[id]).name not in SHELLS:
+            routine.edit(call.input.file_path or call.input.notebook_path)
+    calls.clear()
+    outputs.clear()
 
 
 def _blocks(
@@ -112,7 +107,7 @@ def _blocks(
         message = record.message
         [block] = message.content
         if (
-            (record.type or message.role) != ("user" if isinstance(block, _Result) else "assistant")
+            (record.type or message.role) != ("user" if type(block) is _Result else "assistant")
             or record.is_sidechain is not is_subagent
             or record.is_api_error_message
             or message.model == "<synthetic>"

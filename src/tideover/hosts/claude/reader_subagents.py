@@ -49,8 +49,8 @@ class Subagents:
                 if isinstance(event, ev.Call):
                     yield event._replace(by=worker.id)
                 elif isinstance(event, ev.Routine):
-                    last_words = event.said[-1] if event.said else last_words
-                    yield event._replace(said=[], by=worker.id)
+                    last_words = event.credit(worker.id) or last_words
+                    yield event
                 elif isinstance(event, ev.Result | ev.Worker):
                     yield event
                 elif isinstance(event, ev.Said):

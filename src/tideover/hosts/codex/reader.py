@@ -13,7 +13,6 @@ from tideover.hosts.codex.reader_routine import routine_in
 from tideover.hosts.codex.reader_tools import Tools
 from tideover.hosts.transcripts import in_bulk
 
-_SIGNATURE = re.compile(rb'\A(?:\xef\xbb\xbf)?\s*\{.{0,200}?"type": ?"session_meta"')
 # Most bytes are of no use to a handoff, and are not decoded. A line that this misses is slower and just as right.
 # One that it matches with no group is dropped.
 _PEEK = 400
@@ -32,10 +31,6 @@ _ONLY_LOOKS = re.compile(
 _INHERITED = b'"inherited_user_message":true'
 _SUBAGENT_STATES: dict[str, ev.WorkerState] = {"completed": "finished", "interrupted": "stopped", "errored": "failed"}
 _TO_CONTINUE = "To continue it: send it a follow-up task after a resume, or spawn it again in a new session."
-
-
-def recognises(head: bytes) -> bool:
-    return _SIGNATURE.search(head) is not None
 
 
 def read(path: str) -> Iterator[ev.Event]:
@@ -163,8 +158,8 @@ class _Thread:
                 if isinstance(event, ev.Call):
                     yield event._replace(by=event.by or name)
                 elif isinstance(event, ev.Routine):
-                    last_words = event.said[-1] if event.said else last_words
-                    yield event._replace(said=[], by=event.by or name)
+                    last_words = event.credit(name) or last_words
+                    yield event
                 elif isinstance(event, ev.Result | ev.Worker):
                     yield event
                 elif isinstance(event, ev.Said):

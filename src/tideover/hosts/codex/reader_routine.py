@@ -1,13 +1,12 @@
 """Reads Codex's routine work in bulk. The types say what is routine: any other line fails to decode."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, final
 
 import msgspec
 from msgspec import Raw, Struct
 
 from tideover.handoff import events as ev
-from tideover.handoff.text import ends
 from tideover.hosts.codex.reader_tools import Tools, command_of
 
 
@@ -34,6 +33,7 @@ class _Part(Struct, gc=False):
     text: str
 
 
+@final
 class _Message(Struct, tag="message", gc=False):
     role: Literal["assistant"]
     content: list[_Part]
@@ -50,33 +50,28 @@ _decode = msgspec.json.Decoder(_Record).decode
 def routine_in(
     lines: list[bytes], start: int, matters: Callable[[bytes], bool], tools: Tools
 ) -> tuple[ev.Routine, int]:
-    said: list[str] = []
-    commands: list[str] = []
-    endings: list[tuple[ev.Outcome, str]] = []
-    edited: list[str] = []
-    before_last_edit = printed = 0
-    for end in range(start, len(lines)):
-        if not matters(lines[end]):
-            continue
-        try:
-            payload = _decode(lines[end]).payload
-        except (ValueError, RecursionError):
-            break
-        if isinstance(payload, _Message):
-            if not (texts := [text for part in payload.content if (text := part.text.strip())]):
-                break
-            said += texts
-        elif isinstance(item := payload.item, _Command):
-            if not tools.take_in(item.id, command := command_of(item.command)):
-                break
-            commands.append(command)
-            endings.append(("failed" if item.exit_code else "ok", ends(item.aggregated_output)))
-            printed += len(item.aggregated_output)
-        elif len(item.changes) == 1 and tools.take_in(item.id, None):
-            edited += item.changes
-            before_last_edit = len(commands)
-        else:
-            break
+    routine = ev.Routine()
+    for place in range(start, len(lines)):
+        if matters(lines[place]) and not _take(lines[place], routine, tools):
+            return routine, place
+    return routine, len(lines)
+
+
+def _take(line: bytes, routine: ev.Routine, tools: Tools) -> bool:
+    try:
+        payload = _decode(line).payload
+    except (ValueError, RecursionError):
+        return False
+    if type(payload) is _Message:
+        known = len(routine.said)
+        for part in payload.content:
+            routine.say(part.text)
+        return len(routine.said) > known
+    item = payload.item
+    if type(item) is _Command and tools.take_in(item.id, command := command_of(item.command)):
+        routine.run(command, "failed" if item.exit_code else "ok", item.aggregated_output)
+    elif type(item) is _Patch and len(item.changes) == 1 and tools.take_in(item.id, None):
+        routine.edit(*item.changes)
     else:
-        end = len(lines)
-    return ev.Routine(said, commands, endings, printed, edited, before_last_edit), end
+        return False
+    return True

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -12,9 +13,10 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
+from tideover.hosts.copilot.reader_routine import ending_of, routine_in
 from tideover.hosts.copilot.usage import WRITE_DELAY
 from tideover.hosts.copilot.wire import CLIENT_PROMPTS
-from tideover.hosts.transcripts import TASK_STATUSES, field, patched_files, subject, tolerantly
+from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, patched_files, subject
 
 LOOKERS = frozenset(
     {"view", "grep", "rg", "glob", "web_fetch", "web_search", "skill", "sql", "session_store_sql", "report_intent"}
@@ -26,17 +28,15 @@ EDITORS = ("edit", "create", "apply_patch")
 SUBAGENT_STATES: dict[str, ev.WorkerState] = {"subagent.completed": "finished", "subagent.failed": "failed"}
 CONTINUE_SUBAGENT = "To continue it: write_agent to its id after a resume, or start it again in a new session."
 
-_SIGNATURE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"type": ?"session\.start", ?"data":')
 _OPENING = re.compile(
     rb'\{"type":"(?:'
-    rb"(?P<noise>assistant\.(?:turn|reasoning)|session\.usage|system\.|permission\.)"
-    rb"|(?P<hook>hook\.(?:start|end))"
+    rb"assistant\.(?:turn|reasoning)|session\.usage|system\.|permission\."
+    rb"|(?P<hook>hook\.start)|(?P<hook_end>hook\.end)"
     rb'|tool\.execution_start","data":\{"toolCallId":"(?P<call>[^"]+)","toolName":"(?P<tool>[^"]+)"'
     rb'|tool\.execution_complete","data":\{"toolCallId":"(?P<result>[^"]+)"'
     rb'|(?P<message>assistant\.message)")'
 )
 _LOOKERS = {name.encode() for name in LOOKERS}
-_EXIT_CODE = re.compile(r"exit code (-?\d+)>\s*$")
 
 
 class _Call(NamedTuple):
@@ -44,33 +44,38 @@ class _Call(NamedTuple):
     arguments: Record
 
 
-def recognises(head: bytes) -> bool:
-    return _SIGNATURE.match(head) is not None
-
-
 def read(path: str) -> Iterator[ev.Event]:
     session = _Session()
     if any(Path(path).parent.glob("inuse.*.lock")):
         time.sleep(WRITE_DELAY)
-    yield from tolerantly(_skim(jsonl.lines(path)), session.events)
+    yield from in_bulk(_skim(jsonl.batches(path)), session)
     yield from session.interrupted()
     yield from _todos(Path(path).with_name("session.db"))
 
 
-def _skim(lines: Iterable[bytes]) -> Iterator[bytes]:
+def _skim(batches: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
     """Drops bookkeeping and the calls that only look. The patterns cannot match in a string.
 
     A tool's end is written only after its hook has returned, so during a hold the hook's input is its only record.
     """
     looks: set[bytes] = set()
-    last_hooks: list[bytes] = []
+    last_hooks: deque[bytes] = deque(maxlen=16)
+    for lines in batches:
+        yield list(_skim_batch(lines, looks, last_hooks))
+    yield list(last_hooks)
+
+
+def _skim_batch(lines: list[bytes], looks: set[bytes], last_hooks: deque[bytes]) -> Iterator[bytes]:
     for line in lines:
         if not (opening := _OPENING.match(line)):
             yield line
-        elif (kind := opening.lastgroup) == "hook":
+        elif (kind := opening.lastgroup) is None:
+            continue
+        elif kind == "hook":
             if line.find(b'"hookType":"postToolUse","input"', 0, 140) > 0:
-                last_hooks = [*last_hooks[-15:], line]
-            elif opening["hook"] == b"hook.end" and b"[tideover" in line:
+                last_hooks.append(line)
+        elif kind == "hook_end":
+            if b"[tideover" in line:
                 yield line
         elif kind == "message":
             if line.find(b'"content":""', 0, 400) < 0:
@@ -82,15 +87,20 @@ def _skim(lines: Iterable[bytes]) -> Iterator[bytes]:
         elif kind == "result":
             copy = line.find(b',"detailedContent":')
             yield line[:copy] + b"}}}" if copy > 0 else line
-        elif kind != "noise":
+        else:
             yield line
-    yield from last_hooks
 
 
 class _Session:
     def __init__(self) -> None:
         self._open: dict[str, _Call] = {}
         self._aborted: list[str] = []
+
+    def routine(self, lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+        return routine_in(lines, start, self._open)
+
+    def go_on(self) -> Iterable[ev.Event]:
+        return ()  # a result names its call, and may come at any time
 
     def interrupted(self) -> Iterator[ev.Event]:
         return (ev.Result(id, "interrupted") for id in self._aborted if id in self._open)
@@ -165,8 +175,8 @@ class _Session:
             yield ev.Result(id, "in background" if arguments.get("mode") == "background" else "ok")
             if tool == "ask_user":
                 yield ev.Answer(field(arguments, "question", "message"), output)
-        elif status := _EXIT_CODE.search(output, max(0, output.rfind("\n<shellId"))):
-            yield ev.Result(id, "ok" if status[1] == "0" else "failed", output)
+        elif outcome := ending_of(output):
+            yield ev.Result(id, outcome, output)
         elif "still running" in output[-300:] or arguments.get("mode") == "async":
             yield ev.Result(id, "in background")
             advice = "It ends with its client unless it was detached: start it again if it is gone."

@@ -1,7 +1,6 @@
 """Reads Cursor's transcripts, which hold tool calls but never their results."""
 
 import itertools
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,14 +9,6 @@ from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts.cursor.reader_routine import EDITORS, LOOKERS, routine_in, spoken
 from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, inside, patched_files, subject
-
-_SIGNATURE = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*\{(?:"role": ?"(?:user|assistant)", ?"message": ?\{"content":|"type": ?"turn_ended")'
-)
-
-
-def recognises(head: bytes) -> bool:
-    return _SIGNATURE.match(head) is not None
 
 
 def read(path: str) -> Iterator[ev.Event]:

@@ -1,6 +1,6 @@
 """Reads Cursor's routine work in bulk. The types say what is routine: any other line fails to decode."""
 
-from typing import Literal, get_args
+from typing import Literal, final, get_args
 
 import msgspec
 from msgspec import Struct
@@ -27,6 +27,7 @@ class _Call(Struct, tag="tool_use", gc=False):
     input: _Input
 
 
+@final
 class _Text(Struct, tag="text", gc=False):
     text: str
 
@@ -40,7 +41,6 @@ class _Step(Struct, gc=False):
     message: _Message
 
 
-_UNRECORDED: tuple[ev.Outcome, str] = ("unrecorded", "")
 _decode = msgspec.json.Decoder(_Step).decode
 
 
@@ -53,12 +53,12 @@ def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
         pass
     del steps[-1:]  # only another step shows that its calls are over
 
-    said, commands, edited = [], [], []
-    before_last_edit = 0
+    routine = ev.Routine()
+    said, commands, edited = routine.said, routine.commands, routine.edited  # its methods would be too slow here
     for step in steps:
         has_edit = False
         for block in step.message.content:
-            if isinstance(block, _Text):
+            if type(block) is _Text:
                 if text := spoken(block.text):
                     said.append(text)
             elif block.name == "Shell":
@@ -67,9 +67,9 @@ def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
                 edited.append(block.input.path)
                 has_edit = True
         if has_edit:
-            before_last_edit = len(commands)
-    endings = [_UNRECORDED] * len(commands)
-    return ev.Routine(said, commands, endings, 0, edited, before_last_edit), start + len(steps)
+            routine.before_last_edit = len(commands)
+    routine.endings += [("unrecorded", "")] * len(commands)
+    return routine, start + len(steps)
 
 
 def spoken(text: str) -> str:

@@ -1,1 +1,3 @@
 """Gemini CLI."""
+
+TRANSCRIPT_SIGNATURE = rb'\A(?:\xef\xbb\xbf)?\s*\{"sessionId": ?"[^"]*", ?"projectHash":'

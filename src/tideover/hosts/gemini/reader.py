@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
 from tideover.handoff import events as ev
@@ -10,45 +9,42 @@ from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
 from tideover.hosts.gemini import reader_tools as tools
+from tideover.hosts.gemini.reader_routine import routine_in
 from tideover.hosts.gemini.usage import CANCELS
-from tideover.hosts.transcripts import inside, tolerantly
+from tideover.hosts.transcripts import in_bulk, inside
 
-_SIGNATURE = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"sessionId": ?"[^"]*", ?"projectHash":')
 _OPENING = re.compile(
-    rb'\{"id":"([^"]*)","timestamp":"[^"]*","type":"(?:gemini|(user","content":\[\{"functionResponse))'
+    rb'\{"(?:\$set"|id":"(?P<id>[^"]++)","timestamp":"[^"]*+","type":"'
+    rb'(?:(?P<response>gemini)|user","content":\[\{"functionResponse))'
 )
 _WORKSPACE = re.compile(r"Workspace Directories:\**\s+- (.+)")
 _CALLS = b',"toolCalls":['
 _DISPLAY = b',"resultDisplay":'
 
 
-def recognises(head: bytes) -> bool:
-    return _SIGNATURE.match(head) is not None
-
-
 def read(path: str) -> Iterator[ev.Event]:
     session = _Session(Path(path))
-    yield from tolerantly(_skim(jsonl.lines(path)), session.events)
+    yield from in_bulk(_skim(jsonl.batches(path)), session)
     yield from session.unfinished_subagents()
 
 
-def _skim(lines: Iterable[bytes]) -> Iterator[bytes]:
+def _skim(batches: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
     """Drops bookkeeping, the copies of tool results, and each version of a response that the next line replaces."""
     held, held_id = b"", b""
-    for line in chain(lines, [b""]):
-        if line.startswith(b'{"$set"'):
-            continue
-        opening = _OPENING.match(line)
-        if opening and opening[2]:
-            continue
-        if opening and opening[1] == held_id and line.endswith((b"}\n", b"}\r\n")):
-            held = line
-            continue
-        if held:
-            yield _trimmed(held)
-        held, held_id = (line, opening[1]) if opening else (b"", b"")
-        if not opening:
-            yield line
+    for lines in batches:
+        kept = []
+        for line in lines:
+            opening = _OPENING.match(line)
+            if opening and opening.lastgroup != "response":
+                continue
+            id = opening["id"] if opening else b""
+            if held and not (id == held_id and line.endswith((b"}\n", b"}\r\n"))):
+                kept.append(_trimmed(held))
+            held, held_id = line if opening else b"", id
+            if not opening:
+                kept.append(line)
+        yield kept
+    yield [_trimmed(held)]
 
 
 def _trimmed(response: bytes) -> bytes:
@@ -89,6 +85,12 @@ class _Session:
                 folder = self._path.with_name(Path(record["sessionId"]).name)
                 self._subagents = {file.stem: file for file in sorted(folder.glob("*.jsonl"))}
                 yield ev.Place(str(record["sessionId"]), time=tail.epoch(record.get("startTime")))
+
+    def routine(self, lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+        return routine_in(lines, start, self._recent, self._is_news)
+
+    def go_on(self) -> Iterable[ev.Event]:
+        return ()  # a call may be written again, with its result, at any time
 
     def unfinished_subagents(self) -> Iterator[ev.Event]:
         """Their parent learns their ids only with their results."""
@@ -138,14 +140,18 @@ class _Session:
             return False
         self._recent[id] = is_final
         if len(self._recent) > 2000:
-            self._recent = dict(list(self._recent.items())[-200:])
+            for old in list(self._recent)[:-200]:
+                del self._recent[old]
         return True
 
     def _subagent(self, id: str, state: ev.WorkerState, result: str = "", call: str = "") -> Iterator[ev.Event]:
         title = last_words = ""
         if (path := self._subagents.pop(id, None)) and not self._by:
-            for event in tolerantly(_skim(jsonl.lines(path)), _Session(path, by=id).events):
+            for event in in_bulk(_skim(jsonl.batches(path)), _Session(path, by=id)):
                 if isinstance(event, ev.Command | ev.Edit | ev.ToolCall | ev.Result):
+                    yield event
+                elif isinstance(event, ev.Routine):
+                    last_words = event.credit(id) or last_words
                     yield event
                 elif isinstance(event, ev.Assignment):
                     title = title or event.text

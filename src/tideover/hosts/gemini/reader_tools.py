@@ -45,10 +45,15 @@ def end(call: Record) -> Iterator[ev.Event]:
         advice = "Start it again if it is gone."
         yield ev.Worker(id, "running", "command", field(call["args"], "command"), to_continue=advice, call=id)
     else:
-        printed = output.rpartition("\nProcess Group PGID: ")[0] or output
-        failed = _FAILED_COMMAND.search(printed, max(0, len(printed) - 2000))
-        yield ev.Result(id, "failed" if failed else "ok", printed.removeprefix(_UNTRUSTED).removeprefix("Output: "))
+        yield ev.Result(id, *ending(output))
     yield from injected(output)
+
+
+def ending(output: str) -> ev.Ending:
+    """How a command ended, and what it printed. Its call succeeds whatever its exit code."""
+    printed = output.rpartition("\nProcess Group PGID: ")[0] or output
+    failed = _FAILED_COMMAND.search(printed, max(0, len(printed) - 2000))
+    return "failed" if failed else "ok", printed.removeprefix(_UNTRUSTED).removeprefix("Output: ")
 
 
 def report(call: Record) -> tuple[ev.WorkerState, str]:
