@@ -60,6 +60,26 @@ def test_tasks_are_followed_by_number(session):
     assert session.section(doc.TASKS) == ["Read: not started", "Write: in progress"]
 
 
+@pytest.mark.parametrize("is_polled", [False, True])
+def test_a_finished_background_command_has_its_exit_code(session, is_polled):
+    session.run("pytest | tail", backgroundTaskId="b1")
+    news = "<task-id>b1</task-id><status>completed</status>"
+    if is_polled:
+        session.result(session.call("TaskOutput", task_id="b1"), f"{news}<exit_code>0</exit_code>")
+    else:
+        summary = '<summary>Background command "Test" completed (exit code 0)</summary>'
+        session.user(f"<task-notification>{news}{summary}</task-notification>")
+    assert session.section(doc.CHECKS) == ["`pytest`: ended in background with exit code 0, output not recorded"]
+    assert session.section(doc.WORKERS) == ["command b1 (pytest | tail): finished with exit code 0."]
+
+
+def test_commits_from_here_documents_are_told_apart_by_their_subjects(session):
+    subjects = ("Add Money", "Round to even")
+    for subject in subjects:
+        session.run(f"git commit -q -F - <<'EOF'\n{subject}\n\nWhy.\nEOF")
+    assert session.section(doc.LASTING) == [f'`git commit -q -F -` (commit "{subject}"): ok' for subject in subjects]
+
+
 def test_a_foreground_subagent_in_mid_job_is_found_with_its_work(session):
     session.user("Port it all")
     call = session.call("Agent", description="Port the lexer")

@@ -45,3 +45,17 @@ def test_talk_of_an_act_is_not_the_act(command):
 @pytest.mark.parametrize("step", ["uv run pytest -q", "python -m unittest", "npm run test", "scripts/test --quick"])
 def test_a_check_is_found_behind_its_runner(step):
     assert shell.checks_in(f"test -f x && grep pytest README; {step} | tail") == [step]
+
+
+@pytest.mark.parametrize(
+    ("command", "subjects"),
+    [
+        ("git add -A && git commit -qF- <<EOF && git push\n\nAdd it\n\nWhy.\nEOF", ["Add it"]),
+        ("git commit -m \"$(cat <<'EOF'\nAdd it\nEOF\n)\"", ["Add it"]),
+        ("cat <<EOF | git commit --file=-\nAdd it\nEOF", ["Add it"]),
+        ("git commit -F - <<EOF\nEOF", []),
+        ("git commit -m 'Add it'; cat > notes <<EOF\nNot a subject\nEOF", []),
+    ],
+)
+def test_a_commits_subject_is_found_in_a_here_document(command, subjects):
+    assert shell.commit_subjects_in(command) == subjects

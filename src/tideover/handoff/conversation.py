@@ -78,7 +78,8 @@ def _substance(text: str) -> int:
 
 def _worker(worker: Worker) -> str:
     state = {"running": "running when last seen", "stopped": "stopped before it finished"}.get(worker.state)
-    text = f"{worker.kind or 'job'} {worker.id} ({one_line(worker.title, 120)}): {state or worker.state}."
+    text = f"{worker.kind or 'job'} {worker.id} ({one_line(worker.title, 120)}): {state or worker.state}"
+    text += f" with exit code {worker.exit_code}." if worker.exit_code else "."
     if worker.state != "finished" and worker.to_continue:
         text += f" {worker.to_continue}"
     if worker.result:

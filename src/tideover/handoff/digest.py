@@ -233,9 +233,10 @@ class Digest:
             result=_bounded(news.result) or old.result,
             to_continue=old.to_continue or news.to_continue,
             call=old.call or news.call,
+            exit_code=news.exit_code or old.exit_code,
         )
         if worker.state != "running" and (run := self._in_background.pop(worker.call, None)):
-            run.outcome = _OUTCOME_OF_JOB[worker.state]
+            run.outcome, run.exit_code = _OUTCOME_OF_JOB[worker.state], worker.exit_code
         _put(self.workers, news.id, worker)
 
 

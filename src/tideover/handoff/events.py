@@ -162,6 +162,7 @@ class Worker(NamedTuple):
     result: str = ""
     to_continue: str = ""
     call: str = ""  # the id of the call that started it
+    exit_code: str = ""
 
 
 class Trouble(NamedTuple):

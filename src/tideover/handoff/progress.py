@@ -85,6 +85,8 @@ def lasting(digest: Digest, evidence: Evidence) -> list[Item]:
             continue
         steps = shell.lasting_in(run.call.text) if isinstance(run.call, Command) else []
         subject = "; ".join(f"`{one_line(step, 130)}`" for step in steps) or _subject(run, evidence)
+        messages = shell.commit_subjects_in(run.call.text) if isinstance(run.call, Command) else []
+        subject += "".join(f' (commit "{one_line(message, 100)}")' for message in messages[:3])
         text = f"{subject}: {_outcome(run)}"
         if commit := shell.commit_in(run.output):
             text += f", commit {commit} {describe(evidence.of_commit(commit))}"
@@ -125,6 +127,8 @@ def _failed(run: Run) -> bool:
 
 
 def _outcome(run: Run) -> str:
+    if run.exit_code:
+        return f"{run.outcome} with exit code {run.exit_code}, output not recorded"
     if _failed(run):
         return f"failed: {shell.why_it_failed(run.output)}".removesuffix(": ")
     return run.outcome or "no result"

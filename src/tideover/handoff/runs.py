@@ -26,6 +26,7 @@ class Run:
     turn: int
     outcome: ev.Outcome | None = None
     output: str = ""
+    exit_code: str = ""  # of a job, whose output is not in the transcript
 
 
 class Commands:

@@ -48,6 +48,9 @@ _FAILURE = re.compile(
 )
 _COMPLAINT = re.compile(r"(?im)^.{0,200}(?:error|fail|not found|no such|denied|cannot|timed out|refused|blocked).*")
 _NEW_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
+_GIVES_A_MESSAGE = re.compile(
+    r"\bgit (?:-[Cc] \S+ )*commit\b[^;&|]*(?:(?:F|--file)[ =]?(?:-|/dev/stdin)(?!\S)|\$\(cat\b)"
+)
 _NEW_LINK = re.compile(r"^https://[\w./-]+/(?:issues|pull|merge_requests)/\d+$", re.MULTILINE)
 
 
@@ -89,6 +92,18 @@ def why_it_failed(output: str) -> str:
 def commit_in(output: str) -> str:
     match = _NEW_COMMIT.search(output)
     return match[1] if match else ""
+
+
+def commit_subjects_in(command: str) -> list[str]:
+    """Of the commits whose messages are in here-documents, which their steps leave out."""
+    subjects = []
+    for document in _HEREDOC.finditer(command):
+        before = command[command.rfind("\n", 0, document.start()) + 1 : document.start()]
+        lines = document[0].partition("\n")[2].split("\n")
+        subject = next(filter(None, map(str.strip, lines)), document[1])
+        if subject != document[1] and _GIVES_A_MESSAGE.search(before[-300:] + document[2][:300]):
+            subjects.append(subject)
+    return subjects
 
 
 def links_in(output: str) -> list[str]:

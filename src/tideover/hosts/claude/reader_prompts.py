@@ -26,6 +26,7 @@ _WRAPPED = re.compile(
     re.DOTALL,
 )
 _NOTIFICATION = re.compile(r"<task-notification>.*?(?:</task-notification>|\Z)", re.DOTALL)
+_EXIT_CODE = re.compile(r"exit code (-?\d{1,10})\)?$")
 _HOOK_FEEDBACK = re.compile(r"(?:<system-reminder>\s*)?[\w:]+ hook (?:feedback|additional context|blocking error)\b")
 _CLIENT_NOTES = ("Caveat: The messages below", "Base directory for this skill:", "This session is being continued")
 _SUMMARY = re.compile(r"Summary:\s(.*?)(?:\nIf you need specific details from before compaction|\Z)", re.DOTALL)
@@ -101,7 +102,9 @@ def _news_of_worker(notification: str) -> ev.Worker | None:
         return None
     summary = tag("summary", notification)
     result = tag("result", notification) or (summary if state == "failed" else "")
-    return ev.Worker(tag("task-id", notification), state, title=summary, result=result)
+    status = _EXIT_CODE.search(summary)
+    code = status[1] if status else ""
+    return ev.Worker(tag("task-id", notification), state, title=summary, result=result, exit_code=code)
 
 
 def tag(name: str, text: str) -> str:

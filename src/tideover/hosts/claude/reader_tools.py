@@ -99,7 +99,8 @@ def _effects(id: str, name: str, arguments: Record, text: str, details: Record) 
         case "TaskStop" | "KillShell" | "KillBash":
             yield ev.Worker(job, "stopped")
         case "TaskOutput" | "BashOutput" if state := WORKER_STATES.get(tag("status", text)):
-            yield ev.Worker(job, state, result=tag("output", text) if "agent" in tag("task_type", text) else "")
+            result = tag("output", text) if "agent" in tag("task_type", text) else ""
+            yield ev.Worker(job, state, result=result, exit_code=tag("exit_code", text.partition("<output>")[0])[:11])
         case "TaskCreate" if number := _TASK_NUMBER.search(text):
             yield _task(number[1], arguments)
         case "TaskUpdate":
