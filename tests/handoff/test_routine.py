@@ -44,11 +44,13 @@ def act(session, chance):
 def act_with_ids(session, chance, unanswered):
     """Where a result names its call, it may come late or never."""
     number = chance.randrange(24)
-    match chance.choices(["say", "run", "job", "edit", "look", "end", "user", "plan"], [5, 9, 1, 4, 2, 6, 1, 1])[0]:
+    match chance.choices(["say", "run", "job", "edit", "look", "end", "user", "plan"], [5, 9, 2, 4, 2, 6, 1, 1])[0]:
         case "say":
             session.say(chance.choice(WORDS) % number)
         case "run":
             session.run(chance.choice(COMMANDS) % number, f"FAILED {number}", error=chance.random() < 0.2)
+        case "job" if number % 2 and hasattr(session, "item"):  # the end of Codex's job
+            session.item("CommandExecution", command=["serve"], process_id="7102", status="completed", exit_code=0)
         case "job":
             session.run(f"serve {number}", backgroundTaskId=f"job{number}" * (chance.random() < 0.2))
         case "edit":

@@ -1,9 +1,10 @@
 """What a successor needs of a session's calls: the last commands, those that must not be repeated, and the files."""
 
+from bisect import bisect
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice, repeat
+from itertools import islice
 
 from tideover.handoff import events as ev
 from tideover.handoff import shell
@@ -12,10 +13,10 @@ from tideover.handoff.text import ends
 MOST_KEPT = 200
 MOST_LASTING = 60
 LARGEST_BACKLOG = 6_000_000  # bytes, roughly
-_OVERHEAD = 200  # bytes that a command takes besides its text and its output
+_OVERHEAD = 100  # bytes that a command takes besides its text and its output
 
-# A routine's command: its turn, text, ending and agent. Few are ever made into runs.
-_Unmade = tuple[int, str, ev.Ending | Callable[[], ev.Ending], str]
+# What a routine's commands need to be made into runs, as few ever are: the first one's turn, their endings and whose.
+_Stretch = tuple[int, list[ev.Ending | Callable[[], ev.Ending]], str]
 
 
 @dataclass(slots=True)
@@ -36,33 +37,43 @@ class Commands:
         self.last: deque[Run] = deque(maxlen=MOST_KEPT)
         self.lasting: deque[Run] = deque(maxlen=MOST_LASTING)
         self.backlog_size = 0  # whoever gives a run its output adds its length
-        self._backlog: list[Run | _Unmade] = []
         self._texts: list[str] = []
+        self._sources: list[Run | _Stretch] = []
+        self._starts: list[int] = []  # where each source's commands begin among the texts
 
     def add(self, run: Run, text: str) -> None:
-        if self.backlog_size > LARGEST_BACKLOG:
-            self.sift()
-        self._backlog.append(run)
-        self._texts.append(text)
-        self.backlog_size += len(text) + _OVERHEAD
+        self._pile(run, [text], len(text))
 
     def add_routine(self, routine: ev.Routine, turn: int) -> None:
-        if self.backlog_size > LARGEST_BACKLOG:
-            self.sift()
-        self._backlog += zip(count(turn), routine.commands, routine.endings, repeat(routine.by))
-        self._texts += routine.commands
-        self.backlog_size += sum(map(len, routine.commands)) + routine.printed + _OVERHEAD * len(routine.commands)
+        if routine.commands:
+            size = sum(map(len, routine.commands)) + routine.printed
+            self._pile((turn, routine.endings, routine.by), routine.commands, size)
 
     def newest(self, number: int) -> Iterator[Run]:
-        """Of the commands that were just added."""
-        return map(_made, self._backlog[len(self._backlog) - number :])
+        """Of those that were added since the last sifting."""
+        return map(self._run, range(max(len(self._texts) - number, 0), len(self._texts)))
 
     def sift(self) -> None:
         """Brings `last` and `lasting` up to date."""
-        places = sorted(islice(shell.lasting_among(self._texts), MOST_LASTING))
-        self.lasting += (_made(self._backlog[place]) for place in places)
-        self.last += map(_made, self._backlog[-MOST_KEPT:])
-        self._backlog, self._texts, self.backlog_size = [], [], 0
+        self.lasting += map(self._run, sorted(islice(shell.lasting_among(self._texts), MOST_LASTING)))
+        self.last += self.newest(MOST_KEPT)
+        self._texts, self._sources, self._starts, self.backlog_size = [], [], [], 0
+
+    def _pile(self, source: Run | _Stretch, texts: list[str], size: int) -> None:
+        if self.backlog_size > LARGEST_BACKLOG:
+            self.sift()
+        self._sources.append(source)
+        self._starts.append(len(self._texts))
+        self._texts += texts
+        self.backlog_size += size + _OVERHEAD * len(texts)
+
+    def _run(self, place: int) -> Run:
+        number = bisect(self._starts, place) - 1
+        if isinstance(source := self._sources[number], Run):
+            return source
+        (turn, endings, by), offset = source, place - self._starts[number]
+        outcome, output = ending() if callable(ending := endings[offset]) else ending
+        return Run(ev.Command("", self._texts[place], by), turn + offset, outcome, ends(output))
 
 
 class Files:
@@ -81,11 +92,3 @@ class Files:
 
     def __bool__(self) -> bool:
         return bool(self._edits)
-
-
-def _made(run: Run | _Unmade) -> Run:
-    if isinstance(run, Run):
-        return run
-    turn, command, ending, by = run
-    outcome, output = ending() if callable(ending) else ending
-    return Run(ev.Command("", command, by), turn, outcome, ends(output))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tideover.handoff.text import clean, one_line
+from tideover.handoff.text import clean, one_line, plain
 
 _HEREDOC = re.compile(r"<<-?\s?[\"']?(\w+)[\"']?(.*+)(?:\n.*+)*?(?:\n[ \t]*\1\b|\Z)")
 _STEP = re.compile(r"""(?:"(?:[^"\\]++|\\.)*+"|'[^']*+'|\\.|[<>]&?|[^;&|<>\n"'\\]++)++""", re.DOTALL)
@@ -76,6 +76,8 @@ def lasting_among(commands: list[str]) -> Iterator[int]:
 
 def failures_in(output: str) -> list[str]:
     """The lines in which a test runner or compiler names what failed."""
+    if not _FAILURE.search(plain(output).strip()):  # which spares the slower redaction
+        return []
     return list(dict.fromkeys(line.strip() for line in _FAILURE.findall(clean(output))))
 
 

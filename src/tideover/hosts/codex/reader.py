@@ -78,7 +78,7 @@ class _Thread:
             return not self._tools.put_off(id, line)
         if kind == "output":
             return self._tools.needs_output(id, line)
-        return not (_ONLY_LOOKS.match(line, line.find(b'"parsed_cmd":')) and self._tools.take_in(id, ""))
+        return not (_ONLY_LOOKS.match(line, line.find(b'"parsed_cmd":')) and self._tools.pass_over(id))
 
     def _record(self, record: Record) -> Iterator[ev.Event]:
         payload = record["payload"]

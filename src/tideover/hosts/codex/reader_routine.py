@@ -15,6 +15,7 @@ class _Command(Struct, tag="CommandExecution", gc=False):
     command: list[str]
     status: Literal["completed", "failed"]
     exit_code: int
+    process_id: str | int | None = None
     aggregated_output: str = ""
 
 
@@ -52,7 +53,7 @@ def routine_in(
 ) -> tuple[ev.Routine, int]:
     routine = ev.Routine()
     for place in range(start, len(lines)):
-        if matters(lines[place]) and not _take(lines[place], routine, tools):
+        if matters(line := lines[place]) and not _take(line, routine, tools):
             return routine, place
     return routine, len(lines)
 
@@ -68,7 +69,7 @@ def _take(line: bytes, routine: ev.Routine, tools: Tools) -> bool:
             routine.say(part.text)
         return len(routine.said) > known
     item = payload.item
-    if type(item) is _Command and tools.take_in(item.id, command := command_of(item.command)):
+    if type(item) is _Command and tools.take_in(item.id, command := command_of(item.command), item.process_id):
         routine.run(command, "failed" if item.exit_code else "ok", item.aggregated_output)
     elif type(item) is _Patch and len(item.changes) == 1 and tools.take_in(item.id, None):
         routine.edit(*item.changes)

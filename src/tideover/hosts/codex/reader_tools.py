@@ -28,6 +28,7 @@ MOST_OPEN = 200
 
 _STATUS = re.compile(r'^(?:Process exited with code|Exit code:) (-?\d+)|"exit_code": ?(-?\d+)', re.MULTILINE)
 _RUNNING = re.compile(r'^Process running with session ID (\d+)|"session_id": ?(\d+)', re.MULTILINE)
+_CALL_IN_CELL = re.compile(rb"tools\.(?:exec_command|apply_patch)")
 _CELL_RUNNING = re.compile(r"Script running with cell ID (\S+)")
 _REFUSAL = re.compile(r"(?i)rejected|reject command|blocked by|permission denied by|aborted by user")
 _ADVICE = "It ends with its client: start it again if it is gone."
@@ -39,7 +40,7 @@ class _Cell(Struct):
     ended: list[str | None] = field(default_factory=list)  # its calls that had items: a command, or None for a patch
 
     def is_accounted_for(self) -> bool:
-        return len(self.ended) >= self.record.count(b"tools.exec_command") + self.record.count(b"tools.apply_patch")
+        return len(self.ended) >= len(_CALL_IN_CELL.findall(self.record))
 
     def unaccounted(self) -> list[ev.Command | ev.Edit]:
         commands = [command for command in self.ended if command is not None]
@@ -89,7 +90,7 @@ class Tools:
 
     def put_off(self, id: str, line: bytes) -> bool:
         """Keep a cell undecoded. False if it has a plan, which no item will tell of, or is cut short."""
-        if b"tools.update_plan" in line or not line.endswith(b"\n"):
+        if line.find(b"tools.update_plan") >= 0 or not line.endswith(b"\n"):
             return False
         _put(self._cells, id, _Cell(id, line))
         return True
@@ -100,9 +101,13 @@ class Tools:
             del self._cells[id]
         return id in self._cells or id in self._open
 
-    def take_in(self, id: str, command: str | None) -> bool:
-        """Count an item, of a command or else a patch, that needs no event. False if its end may be awaited."""
-        if id in self._open or self._jobs:
+    def pass_over(self, id: str) -> bool:
+        """Count a command that only looked. False if its end may be awaited."""
+        return not self._jobs and self.take_in(id, "")
+
+    def take_in(self, id: str, command: str | None, process: object = None) -> bool:
+        """Count an item, of a command or else a patch, that needs no event. False if its end is awaited."""
+        if id in self._open or (self._jobs and str(process) in self._jobs):
             return False
         self._count(command)
         return True
