@@ -45,19 +45,17 @@ _decode = msgspec.json.Decoder(_Step).decode
 
 
 def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
-    steps: list[_Step] = []
-    try:
-        for place in range(start, len(lines)):
-            steps.append(_decode(lines[place]))
-    except (ValueError, RecursionError):
-        pass
-    del steps[-1:]  # only another step shows that its calls are over
-
-    routine = ev.Routine()
+    """A step counts only once the next has decoded, since nothing else shows that its calls are over."""
+    routine, end = ev.Routine(), start
     said, commands, edited = routine.said, routine.commands, routine.edited  # its methods would be too slow here
-    for step in steps:
+    blocks: tuple[_Call | _Text, ...] = ()
+    for place in range(start, len(lines)):
+        try:
+            following = _decode(lines[place]).message.content
+        except (ValueError, RecursionError):
+            break
         has_edit = False
-        for block in step.message.content:
+        for block in blocks:
             if type(block) is _Text:
                 if text := spoken(block.text):
                     said.append(text)
@@ -68,8 +66,9 @@ def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
                 has_edit = True
         if has_edit:
             routine.before_last_edit = len(commands)
+        blocks, end = following, place
     routine.endings += [("unrecorded", "")] * len(commands)
-    return routine, start + len(steps)
+    return routine, end
 
 
 def spoken(text: str) -> str:
