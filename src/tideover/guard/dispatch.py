@@ -104,7 +104,7 @@ def _usage(visit: Visit) -> Reply:
 
 
 def _command(visit: Visit) -> Reply:
-    return Reply(notice=commands.run(visit))
+    return Reply(notice=commands.run(visit), mid_turn=visit.event.attended and visit.main.active)
 
 
 HANDLERS = {

@@ -118,6 +118,7 @@ class Reply(NamedTuple):
     declined: str = ""  # why a launch does not happen, though the turn goes on
     leased: bool = False
     near_line: bool = False
+    mid_turn: bool = False  # it answers a command that was typed while agents work or wait
 
 
 class Output(NamedTuple):

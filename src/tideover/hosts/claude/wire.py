@@ -65,7 +65,8 @@ def render(channel: str, event: Event, reply: Reply) -> Output:
     if channel == "statusline":
         return Output(reply.notice)
     if channel == "measure":
-        return Output(json.dumps({"text": reply.notice, "leased": reply.leased, "nearLine": reply.near_line}))
+        state = {"leased": reply.leased, "nearLine": reply.near_line, "midTurn": reply.mid_turn}
+        return Output(json.dumps({"text": reply.notice, **state}))
     if event.kind == "end":
         return Output(stderr=reply.stop + "\n", status=SHOW_STDERR) if reply.stop else Output()
     if event.kind == "failure":

@@ -48,7 +48,11 @@ async function confirmReading($) {
 
 async function command($, e) {
   const reply = await forward($, { command: `${e.command} ${e.args}`, origin: e.origin.kind });
-  return { text: reply.text ?? "tideover did not answer. Run `tideover doctor`.", isTextDisplayOnly: true };
+  const text = reply.text ?? "tideover did not answer. Run `tideover doctor`.";
+  if (!reply.midTurn) return { text, isTextDisplayOnly: true };
+  // The client would keep an answer back until the turn ends, which may be hours away.
+  for (const line of text.split("\n")) await $.ui.log(line);
+  return {};
 }
 
 // At the wall the client opens a menu, behind which nothing can wake it. Asked for again, the menu opens.
