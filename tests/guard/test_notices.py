@@ -1,5 +1,7 @@
 """What the user is told on the way to the line. None of it reaches the model."""
 
+import pytest
+
 from tests.guard.virtual import T
 from tideover.hosts.claude import client
 from tideover.quota.readings import HOUR
@@ -42,10 +44,11 @@ def test_a_stale_row_does_not_bend_the_forecast(machine, clock, session):
     assert "pause line in" not in session.command("budget")
 
 
-def test_a_long_job_gets_one_estimate(clock, session):
+@pytest.mark.parametrize("space", [" ", "\n"])
+def test_a_long_job_gets_one_estimate(clock, session, space):
     climb(clock, session, range(50, 61), 30)
 
-    notice = session.prompt("/goal make the tests pass").notice
+    notice = session.prompt(f"/goal{space}make the tests pass").notice
 
     assert "38% of the 5-hour limit is left" in notice
     assert "smaller chunks" in notice

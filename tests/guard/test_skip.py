@@ -33,6 +33,14 @@ def test_consent(prompt):
         "write tests for force-continue",
         "force-continue is broken in our CLI",
         "加一个强制继续按钮",
+        "you shouldnt force-continue",
+        "I forbid you to force-continue",
+        "force-continue when I say so",
+        "cancel force-continue",
+        "explain force-continue",
+        "避免强制继续",
+        "取消强制继续",
+        "解释强制继续",
     ],
 )
 def test_no_consent(prompt):
@@ -48,6 +56,20 @@ def test_it_lifts_the_line_for_this_project_for_a_while(machine, clock, session)
     assert "billed" in notice
     assert not machine.session("same project").step().waited
     clock.jump(1801)
+    assert session.step().waited
+
+
+@pytest.mark.parametrize("inside", [True, False], ids=["/tideover guard", "release --undo"])
+def test_status_shows_it_and_guarding_again_ends_it(scene, inside):
+    session = scene.at_work()
+    session.push(99, T + 200)
+    session.prompt("force-continue")
+    assert "line lifted until" in scene.tideover("status")
+
+    told = session.command("tideover guard") if inside else scene.tideover("release", session.id, "--undo")
+
+    assert "guarded again" in told
+    assert "lifted" not in scene.tideover("status")
     assert session.step().waited
 
 

@@ -6,7 +6,8 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from tideover import hosts, wording
+from tideover import wording
+from tideover.cli._titles import account_title
 from tideover.quota.readings import HOUR
 
 Json = dict[str, Any]
@@ -15,6 +16,7 @@ BLOCKS = " ▁▂▃▄▅▆▇█"
 ROWS = 5
 MARGIN = 6
 MARKS = {"pause": "P", "stop": "S"}
+LEGEND = "P paused, S stopped"
 MOST_PROJECTS = 8
 
 
@@ -23,12 +25,14 @@ def show(accounts: list[Json], now: float) -> None:
     if not accounts:
         console.print("No usage has been recorded yet.")
     for account in accounts:
+        if account is not accounts[0]:
+            console.print()
         windows = [window for window in account["windows"] if window["samples"]]
         start = min([now - HOUR, *(window["samples"][0][0] for window in windows)])
         for window in windows:
-            console.print(f"{hosts.TITLES[account['host']]}: {window['title']} window", style="bold")
+            console.print(account_title(account, accounts).append(f": {window['title']} window", "bold"))
             events = [event for event in account["events"] if event["window"] == window["name"]]
-            console.print(_plot(window, events, start, now, min(console.width, 120) - MARGIN))
+            console.print(_plot(window, events, start, now, max(1, min(console.width, 120) - MARGIN)))
         if account["projects"]:
             console.print("Spend by project", style="bold")
         for project in account["projects"][:MOST_PROJECTS]:
@@ -53,5 +57,7 @@ def _plot(window: Json, events: list[Json], start: float, now: float, width: int
         plot.append(f"{100 * (row + 1) // ROWS:4}% ", "dim").append("".join(BLOCKS[e] for e in eighths) + "\n", "cyan")
     marks = {column(event["at"]): MARKS[event["kind"]] for event in events if event["kind"] in MARKS}
     plot.append(" " * MARGIN + "".join(marks.get(index, "─") for index in range(width)) + "\n")
-    legend = "P paused, S stopped" if marks else ""
-    return plot.append(" " * MARGIN + f"{wording.clock(start, now):<14}{legend:^{width - 28}}{'now':>14}\n", "dim")
+    began = wording.clock(start, now)
+    room = width - len(began) - len("now")
+    legend = LEGEND if marks and len(LEGEND) + 2 <= room else ""
+    return plot.append(" " * MARGIN + f"{began}{legend.center(room)}now\n", "dim")

@@ -27,10 +27,14 @@ def overview(paths: Paths, now: float) -> Json:
         budgets = store.budgets()
         for budget in budgets.values():
             budget.expire(processes.alive, now)
-        accounts = [_account(store, name, budget, settings, now) for name, budget in budgets.items() if budget.meters]
         shares = {name: _Shares(store, name, budget, settings, now) for name, budget in budgets.items()}
+        accounts = [
+            _account(store, name, budget, settings, now) | {"projects": shares[name].projects}
+            for name, budget in budgets.items()
+            if budget.meters
+        ]
         sessions = [
-            _session(session, budgets[session.account], shares[session.account])
+            _session(store, session, budgets[session.account], shares[session.account], now)
             for session in store.sessions(now - STOPPED_SHOWN_FOR)
             if session.account in budgets and (session.unfinished or session.seen_at > now - SHOWN_FOR)
         ]
@@ -38,7 +42,7 @@ def overview(paths: Paths, now: float) -> Json:
 
 
 class _Shares:
-    """How the spending of an account's shortest window divides among its sessions."""
+    """How the spending of an account's shortest window divides among its projects and sessions."""
 
     def __init__(self, store: Store, account: str, budget: Budget, settings: Settings, now: float) -> None:
         readings = [meter.reading for meter in budget.current(now) if meter.reading.length]
@@ -48,16 +52,26 @@ class _Shares:
         self.recent = history.spend_by_session(store, account, now - horizon(reading)) if reading else {}
         prediction = outlook.predict(store, account, reading, settings, now) if reading else None
         self.burn = prediction.points_per_hour if prediction else None
+        self.projects: list[Json] = []
+        if reading and self.burn:
+            spend = history.spend_by_project(store, account, now - horizon(reading))
+            self.projects = [
+                {"project": project, "window": reading.name, "points_per_hour": self._burn_of(spend, project)}
+                for project in spend
+            ]
 
     def of(self, session: str) -> Json:
         return {
             "share": round(_fraction(self.whole, session), 3),
-            "points_per_hour": self.burn and round(self.burn * _fraction(self.recent, session), 1),
+            "points_per_hour": self._burn_of(self.recent, session),
         }
 
+    def _burn_of(self, units: dict[str, float], spender: str) -> float | None:
+        return self.burn and round(self.burn * _fraction(units, spender), 1)
 
-def _fraction(units: dict[str, float], session: str) -> float:
-    return units[session] / sum(units.values()) if units.get(session) else 0
+
+def _fraction(units: dict[str, float], spender: str) -> float:
+    return units[spender] / sum(units.values()) if units.get(spender) else 0
 
 
 def _account(store: Store, name: str, budget: Budget, settings: Settings, now: float) -> Json:
@@ -83,7 +97,8 @@ def _window(store: Store, account: str, reading: Reading, settings: Settings, no
     }
 
 
-def _session(session: Session, budget: Budget, shares: _Shares) -> Json:
+def _session(store: Store, session: Session, budget: Budget, shares: _Shares, now: float) -> Json:
+    skipped_until = store.skipped_until(session.project)
     condition = state(session, budget)
     paused = budget.paused(session.id) if condition == "held" else []
     binding = max(paused, key=lambda waiter: waiter.resumes_at, default=None)
@@ -99,6 +114,7 @@ def _session(session: Session, budget: Budget, shares: _Shares) -> Json:
         "resets_at": round(session.resets_at) if stopped else None,
         "held_agents": len(paused),
         "released": session.released,
+        "skipped_until": round(skipped_until) if skipped_until > now and condition != "dead" else None,
         "unfinished": session.unfinished,
         **shares.of(session.id),
     }

@@ -18,7 +18,7 @@ def command(as_json: bool) -> None:
     now = time.time()
     with transaction(locate()) as store:
         accounts = [
-            _account(store, name, [meter.reading for meter in budget.meters.values()], now - WEEK)
+            _account(store, name, [meter.reading for meter in budget.meters.values()], now)
             for name, budget in store.budgets().items()
             if budget.meters
         ]
@@ -31,7 +31,11 @@ def command(as_json: bool) -> None:
     show(accounts, now)
 
 
-def _account(store: Store, name: str, readings: list[Reading], since: float) -> dict[str, Any]:
+def _account(store: Store, name: str, readings: list[Reading], now: float) -> dict[str, Any]:
+    since = now - WEEK
+    for reading in readings:
+        if reading.expired(now):
+            history.add_reset(store, name, reading)
     spend = history.spend_by_project(store, name, since)
     windows = [
         {

@@ -20,6 +20,8 @@ def command(prefix: str, undo: bool) -> None:
         session.released = not undo
         if session.released:
             session.revival = ""
+        else:
+            store.skip(session.project, 0)
         store.save_session(session)
     signals.wake_holders(paths)
     short_id = wording.short_id(session.id)

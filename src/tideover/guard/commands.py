@@ -22,6 +22,7 @@ def run(visit: Visit) -> str:
         if visit.session.released:
             visit.session.revival = ""
             return f"This session is released from the guard. {_consequence(visit)} `/tideover guard` undoes it."
+        visit.store.skip(visit.session.project, 0)
         return "This session is guarded again."
     return "Use /tideover, /tideover release or /tideover guard."
 

@@ -34,5 +34,7 @@ def read(visit: Visit) -> None:
         last, meters[WINDOW] = meters.get(WINDOW), Meter(reading, visit.account.prior)
         if last and last.reading.resets_at == today.ends and last.reading.used <= used:
             meters[WINDOW].warned = last.warned
+        if last and last.reading.expired(visit.now):
+            history.add_reset(visit.store, visit.account.id, last.reading)
         if not last or int(last.reading.used) != int(used):  # as often as a provider's reading moves
             history.add_sample(visit.store, visit.account.id, reading)

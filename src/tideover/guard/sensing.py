@@ -61,7 +61,9 @@ def take_report(visit: Visit) -> None:
     if not event.readings or report == session.report or (session.pushes and not event.pushed and _recent(visit)):
         return
     fresh = event.pushed or session.activity not in ("", event.activity)
-    take_readings(visit, [reading._replace(fresh=fresh, at=visit.now) for reading in event.readings])
+    if fresh or session.answered_by in ("", visit.account.id):  # or it is repeating the last account's
+        take_readings(visit, [reading._replace(fresh=fresh, at=visit.now) for reading in event.readings])
+        session.answered_by = visit.account.id
     session.report, session.pushes = report, event.pushed
     session.activity = "" if event.pushed else event.activity
 
@@ -76,7 +78,9 @@ def observe(
             reading = reading._replace(fresh=False)
         if not budget.observe(reading, prior, now):
             continue
-        if not before or before.used != reading.used:
+        if before and before.expired(now):
+            history.add_reset(store, account, before)
+        if not before or before.expired(now) or before.used != reading.used:
             history.add_sample(store, account, reading)
         if budget.waiters:
             signals.wake_holders(paths)

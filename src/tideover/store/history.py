@@ -22,6 +22,11 @@ def add_sample(store: Store, account: str, reading: Reading) -> None:
     store.sql.execute("REPLACE INTO sample VALUES (?, ?, ?, ?)", (account, reading.name, reading.at, reading.used))
 
 
+def add_reset(store: Store, account: str, last: Reading) -> None:
+    """Nobody may be there to read the meter when it falls."""
+    add_sample(store, account, last._replace(at=last.resets_at, used=0))
+
+
 def samples(store: Store, account: str, window: str, since: float) -> list[tuple[float, float]]:
     query = "SELECT at, used FROM sample WHERE account = ? AND window = ? AND at >= ? ORDER BY at"
     return store.sql.execute(query, (account, window, since)).fetchall()

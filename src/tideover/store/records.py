@@ -49,6 +49,7 @@ class Session(Record):
 
     activity: str = ""  # changes when the client has had a response, so that a repeated reading shows
     report: str = ""  # its latest readings; having any proves that it draws on the subscription
+    answered_by: str = ""  # the account that those readings are of
     pushes: bool = False
     context_window: int = 0
     scheduled: Sequence[str] = ()  # the openings of prompts that timers will submit

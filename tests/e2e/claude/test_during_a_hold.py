@@ -52,6 +52,16 @@ def test_off_frees_it(claude, guard, held_job):
     promises.finishes_every_step_once(claude, 4)
 
 
+def test_budget_answers_while_the_hold_lasts(claude, guard, held_tui):
+    held_tui.submit("/budget")
+
+    held_tui.wait_for("of the 5-hour limit is left")
+    [session] = guard.sessions("held")
+    guard.run("release", session["id"])
+    promises.finishes_every_step_once(claude, 4)
+    assert "limit is left" not in claude.traffic.of_agents()[-1].body
+
+
 @pytest.mark.parametrize("line", ["/tideover release", "force-continue"])
 def test_it_can_be_freed_from_inside_the_terminal(claude, held_tui, line):
     with promises.goes_on_at_once(claude):
@@ -100,7 +110,8 @@ def test_uninstall_frees_it(claude, guard, held_job):
 
 def test_status_watch_follows_a_job_in_80_columns_without_colour(sandbox, claude, guard):
     claude.quota.five_hour.set(used=95, resets_in=HOUR)
-    terminal = Terminal(sandbox, "NO_COLOR=1", *guard.command, "status", "--watch")
+    tell_status = ("sh", "-c", 'trap : INT; "$@"; echo "exit status $?"; read _', "sh")  # tmux often misses it
+    terminal = Terminal(sandbox, "NO_COLOR=1", *tell_status, *guard.command, "status", "--watch")
     terminal.resize(80, 24)
     terminal.wait_for("No usage reading yet")
 
@@ -108,7 +119,9 @@ def test_status_watch_follows_a_job_in_80_columns_without_colour(sandbox, claude
 
     terminal.wait_for("held until")
     assert terminal.shows(f"{claude.quota.five_hour.used:.0f}% resets")
+    terminal.resize(40, 24)
+    sandbox.wait_for(lambda: "\n          resets" in terminal.screen, "the narrow layout", interval=0.25)
     assert terminal.screen.count("5-hour") == 1
     assert not terminal.shows("No usage reading yet")
     terminal.press("C-c")
-    terminal.wait_for("Pane is dead (status 0")
+    terminal.wait_for("exit status 0")
