@@ -13,9 +13,9 @@ import os
 import sys
 import time
 
-from tideover import config, faults, hosts
+from tideover import faults, hosts
 from tideover.guard import dispatch
-from tideover.guard.visit import Call
+from tideover.guard.visit import configured_call
 from tideover.hosts.wire import Env, Output, Reply
 from tideover.paths import Paths, spelled_once
 
@@ -29,9 +29,7 @@ def answer(paths: Paths, host: str, channel: str, payload: bytes, env: Env) -> O
     event = event._replace(project=spelled_once(event.project))
     if os.path.exists(paths.off_switch):
         return wire.render(channel, event, Reply(notice="tideover is off" if event.kind == "command" else ""))
-    loaded = config.load(paths.config, event.project, env, memo=os.path.join(paths.run, "settings.json"))
-    call = Call(paths, host, event, env, loaded.settings, loaded.problems)
-    return wire.render(channel, event, dispatch.handle(call))
+    return wire.render(channel, event, dispatch.handle(configured_call(paths, host, event, env)))
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 """How long a hold lasts, and what makes it a stop."""
 
 import json
+import re
+import subprocess
 
 import pytest
 
@@ -82,7 +84,11 @@ def test_a_doubt_is_settled_as_soon_as_a_probe_may_run(machine, clock, session, 
     assert session.step().waited == pytest.approx(75, abs=5)
 
 
-def test_a_change_of_account_ends_it(home, machine, clock):
+@pytest.mark.parametrize("used_before", [False, True])
+def test_a_change_of_account_ends_it(home, machine, clock, used_before):
+    if used_before:
+        sign_in(home, "second")
+        machine.session("earlier").push(20)
     sign_in(home, "first")
     session = machine.session()
     clock.at(T + 100, lambda: sign_in(home, "second"))
@@ -93,8 +99,60 @@ def test_a_change_of_account_ends_it(home, machine, clock):
     assert "the account has changed" in answer.notice
 
 
-def test_a_failing_probe_backs_off_and_keeps_the_last_reading(machine, session, monkeypatch):
+def test_a_status_line_that_repeats_the_last_account_holds_nobody(home, machine):
+    sign_in(home, "first")
+    session, limits = machine.session(), {"five_hour": {"used_percentage": 98, "resets_at": T + 200}}
+    session.push(98, T + 200)
+    sign_in(home, "second")
+
+    session.status_line(limits)
+    assert not session.step().waited
+
+    session.status_line(limits, activity=2)
+    assert session.step().waited
+
+
+@pytest.mark.parametrize(("line", "waits"), [("95", 120), ("= 95", HOUR)], ids=["raised", "mistyped"])
+def test_it_follows_an_edit_of_the_settings(machine, clock, session, line, waits):
+    machine.configure("thresholds.five_hour.pause = 60")
+    clock.at(T + 100, lambda: machine.configure(f"thresholds.five_hour.pause = {line}"))
+
+    assert session.work(60).waited == pytest.approx(waits, abs=5)
+
+
+@pytest.mark.parametrize(("priority", "paced"), [("low", True), ("normal", False)])
+def test_a_projects_file_sets_its_priority(machine, session, priority, paced):
+    machine.configure("pace.enabled = true")
+    (session.project / ".tideover.toml").write_text(f"priority = '{priority}'")
+
+    assert bool(session.work(22, resets_at=T + 6 * DAY, window="seven_day").waited) == paced
+
+
+def test_resuming_shows_what_a_cold_context_costs(scene, clock, monkeypatch):
     monkeypatch.setattr(client, "probe", lambda env: None)
+    monkeypatch.setattr(subprocess, "call", lambda *_, **__: 0)
+    session = scene.at_work()
+    session.respond(cache_read_input_tokens=600_000)
+    session.fire("Stop")
+    scene.kill(session)
+
+    def costs():
+        return [float(points) for points in re.findall(r"about ([\d.]+)% of the", scene.tideover("resume", "a"))]
+
+    warm, _ = costs()
+    clock.jump(2 * HOUR)
+    cold, fresh = costs()
+
+    assert cold > 10 * max(warm, fresh) > 0
+
+
+def hang(env):
+    raise subprocess.TimeoutExpired("claude", client.PROBE_TIMEOUT)
+
+
+@pytest.mark.parametrize("probe", [lambda env: None, hang], ids=["refused", "hanging"])
+def test_a_failing_probe_backs_off_and_keeps_the_last_reading(machine, session, monkeypatch, probe):
+    monkeypatch.setattr(client, "probe", probe)
     machine.runs_probes = True
 
     assert session.work(99).waited == pytest.approx(HOUR, abs=2)

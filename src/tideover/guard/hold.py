@@ -7,7 +7,7 @@ import time
 
 from tideover import hosts, processes, wording
 from tideover.guard import counting, gate, lease, notices, outlook, prompts, relaying, revival, sensing, signals, stop
-from tideover.guard.visit import Call, Visit, visiting
+from tideover.guard.visit import Call, Visit, configured_call, visiting
 from tideover.hosts.wire import Reply
 from tideover.quota.budget import Waiter
 from tideover.quota.readings import Reading
@@ -37,6 +37,7 @@ class Hold:
         self.since = time.time()
         self.place = ""  # our key among the waiters, once we have had to wait
         self.held_for: Reading | None = None
+        self.account = ""  # the one whose window that is
         self.repository = ""
         self.ending = ""
         self.stilled = False
@@ -76,6 +77,7 @@ class Hold:
 
     def _look_again(self) -> Reply | float:
         place = self.place
+        self._follow_settings()
         try:
             with visiting(self.call) as visit:
                 leave_if_turn_is_gone(visit)
@@ -87,6 +89,13 @@ class Hold:
                 raise
             self.place = place
             return min(time.time() + LOOK_AGAIN, self.held_for.resets_at + AFTER_RESET)
+
+    def _follow_settings(self) -> None:
+        """A file with a new mistake in it may have lost the very line that holds us."""
+        call = self.call
+        latest = configured_call(call.paths, call.host, call.event, call.env)
+        if set(latest.problems) <= set(call.problems):
+            self.call = latest
 
     def _attempt(self, visit: Visit) -> Reply | float:
         """The answer, or when to try again."""
@@ -109,7 +118,9 @@ class Hold:
             counting.count(visit)
         if self.held_for and not outcome.stop:
             prompted = seat and seat.at > self.since and visit.guarded and not visit.event.agent
-            self.ending = "the user has sent a prompt" if prompted else _record_waking(visit, self.held_for)
+            self.ending = (
+                "the user has sent a prompt" if prompted else _record_waking(visit, self.held_for, self.account)
+            )
         lease.review(visit)
         return outcome
 
@@ -167,7 +178,7 @@ class Hold:
                 visit.save_handoff(f"{text}.")
             if is_news:
                 relaying.start_if_wanted(visit)
-        self.held_for = reading
+        self.held_for, self.account = reading, visit.account.id
 
     def _leave(self, visit: Visit) -> None:
         if not self.place:
@@ -250,7 +261,7 @@ def sleep(call: Call, until: float, wakes: int, *, even_if_off: bool = False) ->
     return False
 
 
-def _record_waking(visit: Visit, held_for: Reading) -> str:
+def _record_waking(visit: Visit, held_for: Reading, account: str) -> str:
     """Count the resume, and say what ended the hold."""
     session, limit = visit.session, wording.limit(held_for)
     meter = visit.budget.meters.get(held_for.name)
@@ -260,12 +271,12 @@ def _record_waking(visit: Visit, held_for: Reading) -> str:
         kind, ending = "resume", f"the {limit} has reset"
         if session.chained_at != held_for.resets_at:
             session.chain, session.chained_at = session.chain + 1, held_for.resets_at
-    elif meter is None:
+    elif meter is None or account != visit.account.id:
         kind, ending = "resume", "the account has changed"
     elif meter.reading.expired(visit.now) or meter.reading.used < held_for.used - 5:
         kind, ending = "early reset", f"the {limit} was reset early"
     else:
-        kind, ending = "resume", f"a new reading shows room under the {limit}"
+        kind, ending = "resume", f"there is room under the {limit} again"
     session.resumed_after = f"the {limit}"
     visit.announce(kind, held_for, ending)
     return ending

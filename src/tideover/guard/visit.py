@@ -1,12 +1,13 @@
 """One hook call, and one look that it takes at the shared state."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tideover import hosts, processes, wording
+from tideover import config, hosts, processes, wording
 from tideover.config.settings import Settings
 from tideover.hosts.wire import Env, Event
 from tideover.paths import Paths
@@ -27,6 +28,11 @@ class Call(NamedTuple):
     settings: Settings
     problems: tuple[str, ...] = ()
     rehearsal: bool = False  # nothing is saved or started
+
+
+def configured_call(paths: Paths, host: str, event: Event, env: Env) -> Call:
+    loaded = config.load(paths.config, event.project, env, memo=os.path.join(paths.run, "settings.json"))
+    return Call(paths, host, event, env, loaded.settings, loaded.problems)
 
 
 class Visit:
