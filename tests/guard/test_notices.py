@@ -32,6 +32,14 @@ def test_a_warning_has_a_forecast_and_is_not_for_the_model(clock, session):
     assert not answer.context
 
 
+def test_a_new_window_is_warned_of_however_full_it_is_first_read(clock, session):
+    assert session.work(81).notice
+    clock.jump(6 * HOUR)
+    session.prompt()
+
+    assert "at 82%" in session.work(82, resets_at=T + 8 * HOUR).notice
+
+
 def test_a_slow_burn_lasts_until_the_reset(clock, session):
     assert "lasts until the reset" in climb(clock, session, range(77, 81), 500).notice
 

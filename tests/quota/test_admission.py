@@ -82,6 +82,28 @@ def test_priority_goes_first_but_nobody_starves(waited, first):
     assert [name for name, ask in asking.items() if decide(budget, *ask, T).kind == "go"] == [first]
 
 
+@pytest.mark.parametrize("scout_is_back", [False, True])
+def test_after_a_long_hold_priority_wakes_first_and_then_the_longest_held(scout_is_back):
+    budget, now = budget_at(98), T + HOUR + 1
+    if scout_is_back:
+        budget.observe(reading(1, now, resets_at=T + 6 * HOUR), 1e-4, now)
+    arrivals = [("low", -1), ("second", 0), ("last", 0), ("high", 1)]
+    for turn, (name, priority) in enumerate(arrivals):
+        budget.waiters[name] = Waiter(request(name, 30, priority=priority), T + 900 * turn, now, 0)
+
+    verdicts = {name: decide(budget, waiter.request, waiter.since, now) for name, waiter in budget.waiters.items()}
+
+    assert {name: verdict.place for name, verdict in verdicts.items()} == {"high": 0, "second": 1, "last": 2, "low": 3}
+    assert verdicts["high"].kind == "go"
+
+
+@pytest.mark.parametrize("length", [0, DAY, 30 * DAY])
+def test_only_a_week_is_paced(length):
+    budget = budget_at(60, length=length, resets_at=T + (length or WEEK) - HOUR)
+
+    assert decide(budget, request(paced=True), T, T).kind == "go"
+
+
 def test_pacing_slows_low_priority_first():
     budget = budget_at(22, name="seven_day", length=WEEK, resets_at=T + 6 * DAY)
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from tideover.quota.budget import Budget, Request
 from tideover.quota.meter import Meter, Spend
-from tideover.quota.readings import Reading
+from tideover.quota.readings import WEEK, Reading
 
 WALL = 100
 OVERRUN = 2  # how far past the line bad luck may take the meter
@@ -44,11 +44,12 @@ def decide(budget: Budget, request: Request, since: float, now: float) -> Verdic
         return verdict
     if not request.projected:
         return Verdict("go")
-    rank = _rank(request, since)
+    reset = max((meter.reading.last_reset(now) for meter in budget.meters.values()), default=0)
+    rank = _rank(request, since, reset)
     ahead = [
         waiter.request.spend
         for waiter in budget.waiters.values()
-        if _rank(waiter.request, waiter.since) < rank and not _alone(budget, waiter.request, waiter.since, now)
+        if _rank(waiter.request, waiter.since, reset) < rank and not _alone(budget, waiter.request, waiter.since, now)
     ]
     others = ahead + [seat.expected(now) for seat in budget.seats.values()]
     for meter in _meters(budget, request):
@@ -74,8 +75,9 @@ def _meters(budget: Budget, request: Request) -> list[Meter]:
     return [meter for meter in budget.meters.values() if meter.reading.covers(request.model)]
 
 
-def _rank(request: Request, since: float) -> tuple[float, str]:
-    return since - request.priority * PRIORITY_HEAD_START, request.agent
+def _rank(request: Request, since: float, reset: float) -> tuple[float, float, str]:
+    """Waiting for a reset is no starving, so it only breaks ties."""
+    return max(since, reset) - request.priority * PRIORITY_HEAD_START, since, request.agent
 
 
 def _alone(budget: Budget, request: Request, since: float, now: float) -> Verdict | None:
@@ -84,7 +86,7 @@ def _alone(budget: Budget, request: Request, since: float, now: float) -> Verdic
     pauses = [verdict for meter in current if (verdict := _pause(budget, meter, request, now))]
     if pauses:
         return max(pauses, key=lambda verdict: (not verdict.doubtful, verdict.until))
-    paces = (_pace(meter, request, since, now) for meter in current if request.paced and not meter.reading.is_short)
+    paces = (_pace(meter, request, since, now) for meter in current if request.paced and meter.reading.length == WEEK)
     return next(filter(None, paces), None)
 
 

@@ -96,7 +96,7 @@ class Meter:
             self.settled, self.settling = 0, (reading.used, now)
         elif abs(now - self.settling[1]) > OVERTAKEN_WITHIN:
             self.settled, self.settling = self.settling[0], (reading.used, now)
-        if not continues and reading.used < self.warned:
+        if last.expired(now) or (not continues and reading.used < self.warned):
             self.warned = 0
         self.reading, self.scouted_at = reading, 0
 

@@ -33,6 +33,12 @@ class Reading(NamedTuple):
     def expired(self, now: float) -> bool:
         return now >= self.resets_at
 
+    def last_reset(self, now: float) -> float:
+        """0 if unknown."""
+        if self.expired(now):
+            return self.resets_at
+        return min(now, self.resets_at - self.length) if self.length else 0
+
     def age(self, now: float) -> float:
         """A reading dated in the future means that the clock jumped, so its age is unknown."""
         return now - self.at if self.at <= now + 5 else float("inf")
