@@ -7,6 +7,7 @@ import pytest
 
 from tideover.config.settings import Settings
 from tideover.errors import UserError
+from tideover.hosts import tail
 from tideover.resume import relay
 
 
@@ -62,3 +63,21 @@ def test_an_agent_that_runs_nothing_itself_is_not_waited_for(scene, hand_over, r
     session, began = scene.at_work(), scene.clock.now
     assert hand_over(session, rows) == 0
     assert scene.clock.now - began < 1
+
+
+def test_nor_is_one_whose_delegation_lies_far_back_in_its_transcript(scene, hand_over):
+    session, began = scene.at_work(), scene.clock.now
+    with session.transcript.open("a") as file:
+        print(json.dumps(calls("Agent")), file=file)
+    session.push(11)
+
+    assert hand_over(session, [{"type": "progress", "data": "x" * tail.FIRST_LOOK}]) == 0
+    assert scene.clock.now - began < 1
+
+
+def test_an_agent_with_no_transcript_is_waited_for_but_does_not_keep_the_job(scene, hand_over):
+    session, began = scene.at_work(), scene.clock.now
+    session.transcript.write_text("")
+
+    assert hand_over(session, []) == 0
+    assert scene.clock.now - began == pytest.approx(relay.SETTLE_MINUTES * 60, abs=relay.TICK + 1)

@@ -17,7 +17,7 @@ from tideover.handoff import events, repository
 from tideover.paths import Paths
 from tideover.resume import launch, ownership
 from tideover.store.database import transaction
-from tideover.store.records import Session
+from tideover.store.records import Agent, Session
 
 TICK = 0.25
 SETTLE_MINUTES = 15  # longer than clients let a command run, unless they are told to
@@ -47,7 +47,7 @@ def heir_of(session: Session, host: str) -> Session:
     return Session(id=session.id, host=host, project=session.project, path=session.path, profile=profile)
 
 
-@spinner.showing("Waiting for its agents to finish their tools; Ctrl-C leaves the job with them")
+@spinner.showing("Waiting for its tools and permission prompts; Ctrl-C leaves the job there")
 def _let_settle(paths: Paths, session: Session) -> None:
     """Agents that are still at work stop at their next request. Until then a tool of theirs may be editing files."""
     deadline = time.time() + SETTLE_MINUTES * 60
@@ -55,7 +55,8 @@ def _let_settle(paths: Paths, session: Session) -> None:
         if time.time() > deadline:
             raise UserError(
                 f"An agent of session {wording.short_id(session.id)} is still inside a tool after {SETTLE_MINUTES}"
-                " minutes, so that session keeps the job. Interrupt it, and try again."
+                " minutes, or waits for a permission, so that session keeps the job. Answer it, interrupt it or close"
+                " the session, and try again."
             )
         time.sleep(TICK)
 
@@ -65,11 +66,19 @@ def _is_at_work(paths: Paths, session_id: str) -> bool:
         session = store.session(session_id)
         assert session
         recent = store.agents(session.account, time.time() - ACTIVE_FOR)
-    # Only the transcript shows that an agent was interrupted, or does nothing but wait for its subagents.
-    wire = hosts.wire_of(session.host)
     unheld = (agent for agent in recent if agent.session == session_id and agent.active and not agent.stilled)
-    words = (wire.progress(agent.transcript, -1) for agent in unheld)
-    return session.running() and any(last.turn in ("open", None) and not last.delegating for last in words)
+    return session.running() and any(_may_be_in_a_tool(agent, session.host) for agent in unheld)
+
+
+def _may_be_in_a_tool(agent: Agent, host: str) -> bool:
+    """Only the transcript shows that an agent was interrupted, or does nothing but wait for its subagents."""
+    last = hosts.wire_of(host).progress(agent.transcript, -1)
+    # Where subagents write to the same file, their parent's last call may be too far back to be read now.
+    if agent.delegating if last.delegating is None else last.delegating:
+        return False
+    if last.turn is None:  # its client keeps no transcript, so only a long silence can tell
+        return time.time() - agent.seen_at < SETTLE_MINUTES * 60
+    return last.turn == "open"
 
 
 @spinner.showing("Bringing the handoff up to date")
