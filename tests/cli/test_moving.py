@@ -47,6 +47,14 @@ def test_only_what_the_user_changed_in_brink_is_taken(tideover, brink):
     assert "skip_permissions" in output and "buffer_seconds" in output and "_help" not in output
 
 
+def test_a_default_that_is_spelt_another_way_is_no_change(tideover, brink, home):
+    thresholds = {"five_hour": {"warn": ["75", "85%"], "pause": "93"}, "seven_day": {"pause": "88%"}}
+    write(brink, json.dumps({"thresholds": thresholds, "resume": {"enabled": "false", "max_chain": "5"}}))
+    write(home / ".budget-guard" / "config", "BUDGET_HARD=92%\nBUDGET_SKIP_TTL=1800.0\n")
+    assert tideover("init").count("aken from") == 1
+    assert loaded() == (Settings(thresholds_seven_day_pause=88), ())
+
+
 def test_settings_are_taken_once(tideover, brink):
     tideover("init")
     brink.write_text(brink.read_text().replace("88", "70"))

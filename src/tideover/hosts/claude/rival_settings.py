@@ -1,9 +1,10 @@
 """Carries over what the user had changed in Brink's or Agent Quota Guard's settings, once."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from tideover.config import inherited, toml
+from tideover.config import inherited, toml, values
 from tideover.config.entry import Entry, flatten
 from tideover.config.keys import PARSERS
 from tideover.config.values import BadValue
@@ -82,12 +83,24 @@ def _accept(plan: Plan, source: Path, changes: Iterator[Entry]) -> dict[str, obj
 def _brink_changes(path: Path) -> Iterator[Entry]:
     for entry in flatten(Document.read(path, trailing_commas=True).get(()) or {}):
         is_comment = any(name.startswith("_") for name in entry.key.split("."))
-        if not is_comment and entry.value != BRINK_DEFAULTS.get(entry.key):
+        if not is_comment and not _means(entry.value, BRINK_DEFAULTS.get(entry.key)):
             yield entry
 
 
 def _budget_guard_changes(path: Path) -> Iterator[Entry]:
     variables = inherited.assignments((files.read(path) or "").removeprefix("\ufeff"))
-    changed = {name: value for name, value in variables.items() if value not in BUDGET_GUARD_DEFAULTS.get(name, ())}
+    changed = {
+        name: value
+        for name, value in variables.items()
+        if not any(_means(value, default) for default in BUDGET_GUARD_DEFAULTS.get(name, ()))
+    }
     yield from inherited.translate(changed)
     yield from (Entry(name, value, name) for name, value in changed.items() if not inherited.KEYS.get(name))
+
+
+def _means(value: object, default: object) -> bool:
+    """A default is one however it is spelt: 93, "93" or "93%"."""
+    for parse in (values.percents, values.amount, values.switch):
+        with suppress(BadValue):
+            return parse(default) == parse(value)
+    return value == default
