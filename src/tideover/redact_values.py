@@ -21,6 +21,7 @@ _LABEL = (
 _STRING = r"""(?:"(?:[^"\\\n]|\\.){1,2000}"|'[^'\n]{1,2000}+')(?![ \t]{0,9}:)"""
 _STRINGS = rf"\s{{0,80}}+(?P<secret>{_STRING}|[\[(](?:\s{{0,80}}+{_STRING},?)+(?:\s{{0,80}}[\])])?)"
 _BLOCK = r"(?P<secret>[|>][-+\d]{0,2} {0,9}\n(?P<indent>[ \t]++).+(?:\n++(?P=indent).+)*)"
+_PAST_A_COMMENT = r"(?m)(?P<secret>#.{0,200}+\n[ \t]++[^\n:]{1,2000}+$)"
 _ITEMS = r"\n *+(?P<secret>- [^\s:]++(?:\n *+- [^\s:]++(?!.))*)(?!.)"
 _LONE_WORD = r"\n{1,2}(?:```\w{0,12}\n)?[ \t]*+(?!```|[#<$-])(?P<secret>\S{4,}+)(?<![:{(])(?=[ \t]*+$)"
 _LINES = r"\n(?P<indent>[ \t]*+)(?P<secret>\w(?:[^\n:=(.,]{1,200}+$)(?:\n(?P=indent)(?<=[ \t])[^\n:]++$)*)"
@@ -90,7 +91,7 @@ def _below(label: re.Match[str]) -> Found:
 
 
 def _beside(label: re.Match[str]) -> Found:
-    if found := _after(label, _BLOCK) or _after(label, rf"(?=[\[(]){_STRINGS}"):
+    if found := _after(label, _BLOCK) or _after(label, _PAST_A_COMMENT) or _after(label, rf"(?=[\[(]){_STRINGS}"):
         return found
     lead = _lead(label)
     if not _is_password(label) or _after(label, _CODE) or re.search(_IS_NO_CLAIM, lead):

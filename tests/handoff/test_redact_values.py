@@ -10,6 +10,9 @@ from tideover.redact import MASK, redact
 BELOW = [
     "db:\n  password:\n    «hunter2»\n  host: db",
     "db:\n  password:\n    «correct horse\n    battery staple»\n  host: db",
+    "db:\n  password: «# rotate it\n    hunter two»\n  host: db",
+    "db:\n  password: «# was hunter two»\n  host: db",
+    "token: «# for CI\n  madeup»",
     "db:\n  password: «>-\n    correct horse\n\n    battery»\n  host: db",
     "- token: «|\n    madeup»\n  name: ci",
     "api_keys:\n  «- madeup\n  - madeup2»\nport: 80",
