@@ -9,7 +9,15 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
-from tideover.hosts.antigravity.reader_routine import EDITORS, LOOKERS, SUCCESS, exited_badly, routine_in, unquoted
+from tideover.hosts.antigravity.reader_routine import (
+    EDITORS,
+    LOOKERS,
+    SHELL,
+    SUCCESS,
+    exited_badly,
+    routine_in,
+    unquoted,
+)
 from tideover.hosts.antigravity.usage import request_in
 from tideover.hosts.transcripts import field, in_bulk, subject
 
@@ -76,7 +84,7 @@ class _Session:
 
 def _call(id: str, request: Record) -> ev.Call:
     name, arguments = request["name"], request.get("args") or {}
-    if name == "run_command":
+    if name == SHELL:
         return ev.Command(id, unquoted(field(arguments, "CommandLine")))
     if name in EDITORS:
         return ev.Edit(id, (unquoted(field(arguments, "TargetFile", "Path")),))

@@ -12,6 +12,7 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.hosts.transcripts import field
 
+_Shell = Literal["run_command"]
 _Looker = Literal[
     "view_file",
     "read_file",
@@ -29,6 +30,7 @@ _Looker = Literal[
 ]
 _Editor = Literal["write_to_file", "write_file", "edit_file", "replace_file_content", "multi_replace_file_content"]
 
+[SHELL] = get_args(_Shell)
 LOOKERS = frozenset(get_args(_Looker))
 EDITORS = frozenset(get_args(_Editor))
 SUCCESS = re.compile(rb'\{"step_index":\d+,"source":"MODEL","type":"GENERIC","status":"DONE"')
@@ -43,7 +45,7 @@ class _Arguments(Struct, rename="pascal", gc=False):
 
 
 class _Call(Struct, gc=False):
-    name: Literal["run_command", _Looker, _Editor]
+    name: Literal[_Shell, _Looker, _Editor]
     args: _Arguments
 
 
@@ -102,7 +104,7 @@ def _step(lines: list[bytes], place: int) -> tuple[_Response, list[tuple[str, by
             place += 1
             if not SUCCESS.match(lines[place]):
                 return None
-            if call.name == "run_command":
+            if call.name == SHELL:
                 _check_result(lines[place])
                 commands.append((call.args.command_line, lines[place]))
             elif call.name in EDITORS:

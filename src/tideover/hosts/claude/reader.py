@@ -9,7 +9,7 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts.claude import reader_prompts as prompts
-from tideover.hosts.claude.reader_routine import routine_in
+from tideover.hosts.claude.reader_routine import NO_MODEL, routine_in
 from tideover.hosts.claude.reader_skim import skim
 from tideover.hosts.claude.reader_subagents import Subagents
 from tideover.hosts.claude.reader_tools import Tools
@@ -80,7 +80,7 @@ class _Session:
             elif block["type"] == "text" and (text := block["text"].strip()):
                 if record.get("isApiErrorMessage"):
                     yield ev.Trouble(text)
-                elif message.get("model") != "<synthetic>":
+                elif message.get("model") != NO_MODEL:
                     yield ev.Said(text)
 
     def _user(self, record: Record) -> Iterator[ev.Event]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tideover.handoff import events as ev
 from tideover.hosts.claude.reader_tools import SHELLS, Editor, Shell
 
+NO_MODEL = "<synthetic>"  # marks the words that the client puts in the agent's mouth
 MOST_AT_ONCE = 16  # calls side by side. It also bounds the search for a result that never comes
 
 
@@ -110,7 +111,7 @@ def _blocks(
             (record.type or message.role) != ("user" if type(block) is _Result else "assistant")
             or record.is_sidechain is not is_subagent
             or record.is_api_error_message
-            or message.model == "<synthetic>"
+            or message.model == NO_MODEL
             or (record.session_id, record.cwd, record.git_branch) not in places
         ):
             return

@@ -13,7 +13,7 @@ from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
 from tideover.hosts import tail
-from tideover.hosts.copilot.reader_routine import ending_of, routine_in
+from tideover.hosts.copilot.reader_routine import EDITORS, SHELLS, ending_of, routine_in
 from tideover.hosts.copilot.usage import WRITE_DELAY
 from tideover.hosts.copilot.wire import CLIENT_PROMPTS
 from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, patched_files, subject
@@ -23,8 +23,6 @@ LOOKERS = frozenset(
     | {"read_bash", "list_bash", "read_powershell", "list_powershell", "read_agent", "list_agents"}
     | {"semantic_code_search", "fetch_copilot_cli_documentation"}
 )
-SHELLS = ("bash", "powershell")
-EDITORS = ("edit", "create", "apply_patch")
 SUBAGENT_STATES: dict[str, ev.WorkerState] = {"subagent.completed": "finished", "subagent.failed": "failed"}
 CONTINUE_SUBAGENT = "To continue it: write_agent to its id after a resume, or start it again in a new session."
 

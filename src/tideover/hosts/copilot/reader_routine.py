@@ -3,12 +3,18 @@
 import re
 from collections.abc import Container
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
 
 from tideover.handoff import events as ev
+
+_Shell = Literal["bash", "powershell"]
+_FileEditor = Literal["edit", "create"]
+
+SHELLS = get_args(_Shell)
+EDITORS = (*get_args(_FileEditor), "apply_patch")
 
 _EXIT_CODE = re.compile(r"exit code (-?\d+)>\s*$")
 
@@ -27,7 +33,7 @@ class _Arguments(Struct, gc=False):
 
 class _Call(Struct, rename="camel", gc=False):
     tool_call_id: str
-    tool_name: Literal["bash", "powershell", "edit", "create"]
+    tool_name: Literal[_Shell, _FileEditor]
     arguments: _Arguments
 
 
@@ -82,7 +88,7 @@ def ending_of(output: str) -> ev.Outcome | None:
 def _take(call: _Call, end: _Result, routine: ev.Routine) -> bool:
     if end.tool_call_id != call.tool_call_id or not end.success:
         return False
-    if call.tool_name in ("edit", "create"):
+    if call.tool_name in EDITORS:
         routine.edit(call.arguments.path)
     elif outcome := ending_of(end.result.content):
         routine.run(call.arguments.command, outcome, end.result.content)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.handoff.jsonl import Record
-from tideover.hosts.cursor.reader_routine import EDITORS, LOOKERS, routine_in, spoken
+from tideover.hosts.cursor.reader_routine import EDITORS, LOOKERS, SHELL, routine_in, spoken
 from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, inside, patched_files, subject
 
 
@@ -58,7 +58,7 @@ class _Session:
             tasks = tuple(map(_task, arguments["todos"]))
             yield from tasks if arguments.get("merge") else [ev.Plan(tasks)]
             return
-        if name == "Shell":
+        if name == SHELL:
             self._calls.append(ev.Command(id, field(arguments, "command")))
         elif name in EDITORS:
             paths = patched_files(field(arguments, "patch")) or (field(arguments, "path", "target_notebook"),)

@@ -7,11 +7,13 @@ from msgspec import Struct
 
 from tideover.handoff import events as ev
 
+_Shell = Literal["Shell"]
 _Looker = Literal[
     "Read", "ReadFile", "ReadLints", "Grep", "rg", "Glob", "LS", "SemanticSearch", "WebSearch", "WebFetch", "Await"
 ]
 _FileEditor = Literal["Write", "StrReplace", "Edit", "Delete"]
 
+[SHELL] = get_args(_Shell)
 LOOKERS = frozenset(get_args(_Looker))
 EDITORS = frozenset({*get_args(_FileEditor), "EditNotebook", "ApplyPatch"})
 
@@ -23,7 +25,7 @@ class _Input(Struct, gc=False):
 
 
 class _Call(Struct, tag="tool_use", gc=False):
-    name: Literal["Shell", _Looker, _FileEditor]
+    name: Literal[_Shell, _Looker, _FileEditor]
     input: _Input
 
 
@@ -59,7 +61,7 @@ def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
             if type(block) is _Text:
                 if text := spoken(block.text):
                     said.append(text)
-            elif block.name == "Shell":
+            elif block.name == SHELL:
                 commands.append(block.input.command)
             elif block.name in EDITORS:
                 edited.append(block.input.path)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from tideover.handoff import events as ev
-from tideover.hosts.gemini.reader_tools import LOOKERS, ending
+from tideover.hosts.gemini.reader_tools import EDITORS, HOOK_END, LOOKERS, SHELL, ending
 
 
 class _Arguments(Struct, gc=False):
@@ -47,7 +47,7 @@ class _Response(Struct, rename="camel", gc=False):
 
 
 _decode = msgspec.json.Decoder(_Response).decode
-_ROUTINE_TOOLS = LOOKERS | {"run_shell_command", "replace", "write_file"}
+_ROUTINE_TOOLS = LOOKERS | {SHELL, *EDITORS}
 
 
 def routine_in(
@@ -62,7 +62,7 @@ def routine_in(
         for call in response.tool_calls:
             if call.name not in _ROUTINE_TOOLS or call.id in known or call.args.is_background:
                 return routine, place
-            if call.result[0].function_response.response.output.endswith("</hook_context>"):
+            if call.result[0].function_response.response.output.endswith(HOOK_END):
                 return routine, place
 
         if response.content.strip() and is_news(response.id, True):
@@ -70,9 +70,9 @@ def routine_in(
         for call in response.tool_calls:
             if call.name in LOOKERS or not is_news(call.id, True):
                 continue
-            if call.name == "run_shell_command":
+            if call.name == SHELL:
                 output = call.result[0].function_response.response.output
-                routine.run_unread(call.args.command, partial(ending, output), len(output))
+                routine.run_unread(call.args.command, partial(ending, output), output.__sizeof__())
             else:
                 routine.edit(call.args.file_path)
     return routine, len(lines)

@@ -12,6 +12,9 @@ LOOKERS = frozenset(
     | {"google_web_search", "get_internal_docs", "activate_skill", "update_topic", "enter_plan_mode", "complete_task"}
     | {"read_mcp_resource", "list_mcp_resources", "tracker_get_task", "tracker_list_tasks", "tracker_visualize"}
 )
+SHELL = "run_shell_command"
+EDITORS = ("replace", "write_file")
+HOOK_END = "</hook_context>"
 OUTCOMES: dict[str, ev.Outcome] = {"success": "ok", "error": "failed", "cancelled": "interrupted"}
 
 _UNTRUSTED = "<untrusted_context>\n"
@@ -21,9 +24,9 @@ _REFUSAL = re.compile(r"User (?:denied|did not allow)|denied by policy|Tool exec
 
 def start(call: Record, by: str) -> Iterator[ev.Event]:
     id, name, arguments = call["id"], call["name"], call["args"]
-    if name == "run_shell_command":
+    if name == SHELL:
         yield ev.Command(id, field(arguments, "command"), by)
-    elif name in ("replace", "write_file"):
+    elif name in EDITORS:
         yield ev.Edit(id, (field(arguments, "file_path"),), by)
     elif name == "write_todos":
         todos = ((field(todo, "description"), field(todo, "status")) for todo in arguments["todos"])
@@ -36,7 +39,7 @@ def end(call: Record) -> Iterator[ev.Event]:
     id, output, outcome = call["id"], _output(call), OUTCOMES[call["status"]]
     if outcome != "ok":
         yield ev.Result(id, "not run" if _REFUSAL.search(output, 0, 200) else outcome, output)
-    elif call["name"] != "run_shell_command":
+    elif call["name"] != SHELL:
         yield ev.Result(id, "ok")
         if question := _questions(call):
             yield ev.Answer(question, output.partition("\n\n<hook_context>")[0])
@@ -64,7 +67,7 @@ def report(call: Record) -> tuple[ev.WorkerState, str]:
 
 def injected(text: str) -> Iterator[ev.Event]:
     """What a hook added at the end. The client escapes its angle brackets, so no file can pose as that."""
-    if text.endswith("</hook_context>") and (context := inside("hook_context", text[text.rfind("<hook_context>") :])):
+    if text.endswith(HOOK_END) and (context := inside("hook_context", text[text.rfind("<hook_context>") :])):
         for paragraph in re.split(r"\n\n(?=\[tideover wrap-up\])", context):
             yield ev.Injected(paragraph.replace("&lt;", "<").replace("&gt;", ">"))
 
