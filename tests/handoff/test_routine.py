@@ -107,9 +107,9 @@ def test_reading_in_bulk_changes_nothing(host, seed, tmp_path, monkeypatch):
     assert compose(in_bulk, SITUATION) == compose(reader.read(str(path)), SITUATION)
 
 
-@pytest.mark.parametrize("backlog", [0, 30_000, runs.LARGEST_BACKLOG])
+@pytest.mark.parametrize("backlog", [0, 30_000, digest.LARGEST_BACKLOG])
 def test_the_same_commands_are_kept_however_often_they_are_sifted(backlog, monkeypatch):
-    monkeypatch.setattr(runs, "LARGEST_BACKLOG", backlog)
+    monkeypatch.setattr(digest, "LARGEST_BACKLOG", backlog)
     chance = random.Random(0)
     texts = [chance.choice(["git push %d", "git log --grep push %d", *["ls %d"] * 9]) % n for n in range(1500)]
 

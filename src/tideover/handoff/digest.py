@@ -1,16 +1,21 @@
 """Folds a stream of events into what a successor needs. Every collection is bounded, so any length of session fits."""
 
 import re
+from bisect import bisect
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Reversible, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from tideover.handoff import events as ev
-from tideover.handoff.runs import MOST_KEPT, Commands, Files, Run
-from tideover.handoff.text import LONGEST_TEXT, clean, clip, ends
+from tideover.handoff.runs import LONGEST_GIST, MOST_KEPT, Commands, Files, Run
+from tideover.handoff.text import LONGEST_TEXT, clean, clip, ends, opening
 
 MOST_OF_A_TASK = 5  # commands
+LARGEST_BACKLOG = 4_000_000  # bytes taken in before the commands are sifted and old texts are lightened
+ROOM_FOR_RUNS = 5_000_000  # bytes. The newest calls are kept whole within this, which 200 long outputs do not fill
+ROOM_FOR_WORDS = 1_500_000  # the same, for each kind of words
 
 _ASSENT = re.compile(
     r"(?i)(?:(?:y|yes|yeah|yep|no|ok|okay|sure|go|on|ahead|do|it|that|both|please|continue|proceed|sounds|looks|good"
@@ -40,6 +45,11 @@ class Instruction(NamedTuple):
     @property
     def is_assent(self) -> bool:
         return len(self.text) < 60 and _ASSENT.fullmatch(self.text.strip()) is not None
+
+    def lightened(self) -> "Instruction":
+        """Both of its ends stay, as a rule often follows what was pasted."""
+        text, replies_to = (_bounded(words, LONGEST_GIST) for words in (self.text, self.replies_to))
+        return Instruction(self.turn, text, replies_to)
 
 
 @dataclass(slots=True)
@@ -89,16 +99,49 @@ class Digest:
             ev.Said: self._hear_agent,
             ev.Routine: self._take_routine,
         }
+        backlog = 0
         try:
             for event in events:
                 self.turn += 1
-                if ev.is_sound(event):
-                    takers.get(type(event), self._take_rare)(event)
-                else:
+                try:
+                    backlog += ev.weigh(event)
+                except TypeError:
                     self.unreadable += 1
+                    continue
+                takers.get(type(event), self._take_rare)(event)
+                if backlog > LARGEST_BACKLOG:
+                    self._make_room()
+                    backlog = 0
         except OSError as error:
             self.read_error = str(error)
         self.commands.sift()
+
+    def _make_room(self) -> None:
+        """A bound on their number is not enough where texts are huge, so the older ones then give up their bulk."""
+        self.commands.sift()
+        runs = {id(run): run for run in self._runs()}.values()
+        for run in _beyond(ROOM_FOR_RUNS, sorted(runs, key=lambda run: run.turn), lambda run: run.weight):
+            run.lighten()
+        for spoken in (self.instructions, self.old_rules):
+            for said in _beyond(ROOM_FOR_WORDS, spoken, lambda said: ev.weight_of((said.text, said.replies_to))):
+                spoken[spoken.index(said)] = said.lightened()
+        for worker in _beyond(ROOM_FOR_WORDS, self.workers.values(), lambda it: ev.weight_of((it.title, it.result))):
+            self.workers[worker.id] = worker._replace(
+                title=opening(worker.title, LONGEST_GIST), result=_bounded(worker.result, LONGEST_GIST)
+            )
+        for text in _beyond(ROOM_FOR_WORDS, self.queued, str.__sizeof__):
+            self.queued[self.queued.index(text)] = _bounded(text, LONGEST_GIST)
+        for text in _beyond(ROOM_FOR_WORDS, self.said, str.__sizeof__):
+            if len(text) > LONGEST_GIST:  # a handoff has room for few of the newer ones
+                self.said.remove(text)
+
+    def _runs(self) -> Iterator[Run]:
+        for runs in (self.commands.last, self.commands.lasting, self.tool_calls):
+            yield from runs
+        for by_name in (self.unanswered, self._in_background, self.failed_edits):
+            yield from by_name.values()
+        for work in self.tasks.values():
+            yield from work.commands
 
     def _take_rare(self, event: ev.Event) -> None:
         match event:
@@ -199,7 +242,6 @@ class Digest:
         if run is None:
             return
         run.outcome, run.output = outcome, ends(output)
-        self.commands.backlog_size += len(run.output)
         if outcome == "in background":
             _put(self._in_background, id, run)
         if type(run.call) is ev.Edit and run.call.paths:
@@ -248,5 +290,11 @@ def _put(recent: dict[str, Value], key: str, value: Value) -> None:
         del recent[next(iter(recent))]
 
 
-def _bounded(text: str) -> str:
-    return text if len(text) <= LONGEST_TEXT else clip(clean(text), LONGEST_TEXT)
+def _beyond(room: int, oldest_first: Reversible[Value], weigh: Callable[[Value], int]) -> list[Value]:
+    """Those for which the newer ones leave no room."""
+    newest_first = list(reversed(oldest_first))
+    return newest_first[bisect(list(accumulate(map(weigh, newest_first))), room) + 1 :]
+
+
+def _bounded(text: str, limit: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= limit else clip(clean(text), limit)

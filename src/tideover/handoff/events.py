@@ -118,7 +118,7 @@ class Routine:
         self.said: list[str] = []
         self.commands: list[str] = []
         self.endings: list[Ending | Callable[[], Ending]] = []  # one for each command
-        self.printed = 0  # the length of all their output
+        self.printed = 0  # the bytes that all their output takes
         self.edited: list[str] = []  # a path for each edit
         self.before_last_edit = 0  # how many of the commands began before the last edit ended
         self.by = ""
@@ -130,7 +130,7 @@ class Routine:
     def run(self, command: str, outcome: Outcome, output: str) -> None:
         self.commands.append(command)
         self.endings.append((outcome, output))
-        self.printed += len(output)
+        self.printed += output.__sizeof__()
 
     def run_unread(self, command: str, ending: Callable[[], Ending], printed: int) -> None:
         """For an ending that is slow to work out. Few are ever asked for."""
@@ -146,6 +146,10 @@ class Routine:
         """Makes it a subagent's work, and returns its last words, which were not said to the user."""
         said, self.said, self.by = self.said, [], self.by or subagent
         return said[-1] if said else ""
+
+    @property
+    def weight(self) -> int:
+        return weight_of(self.said) + weight_of(self.commands) + self.printed
 
     @property
     def events(self) -> int:
@@ -182,10 +186,15 @@ Event = Place | Words | Task | Plan | Call | Result | Routine | Worker | Trouble
 _ALL_TEXT = frozenset({*get_args(Words), Command, ToolCall, Result, Worker, Trouble})
 
 
-def is_sound(event: Event) -> bool:
-    """Readers pass on what a record holds, and in a damaged one that can be anything."""
+def weight_of(texts: Iterable[str]) -> int:
+    """The bytes that they take in memory, where one emoji makes each letter of its text take four."""
+    return sum(map(str.__sizeof__, texts))
+
+
+def weigh(event: Event) -> int:
+    """Raises TypeError for a text that is none: readers pass on what a record holds, even a damaged one."""
     if isinstance(event, Routine):
-        return True
+        return event.weight
     texts: Iterable[Any] = event
     if type(event) not in _ALL_TEXT:
         match event:
@@ -196,11 +205,7 @@ def is_sound(event: Event) -> bool:
             case Task():
                 texts = event[:2]
             case Plan():
-                return all(map(is_sound, event.tasks))
+                return sum(map(weigh, event.tasks))
             case _:
-                return True
-    try:
-        "".join(texts)  # the quickest test that each is a string
-    except TypeError:
-        return False
-    return True
+                return 0
+    return weight_of(texts)

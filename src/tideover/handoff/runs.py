@@ -8,12 +8,11 @@ from itertools import islice
 
 from tideover.handoff import events as ev
 from tideover.handoff import shell
-from tideover.handoff.text import ends
+from tideover.handoff.text import ends, opening
 
 MOST_KEPT = 200
 MOST_LASTING = 60
-LARGEST_BACKLOG = 6_000_000  # bytes, roughly
-_OVERHEAD = 100  # bytes that a command takes besides its text and its output
+LONGEST_GIST = 1000  # characters
 
 # What a routine's commands need to be made into runs, as few ever are: the first one's turn, their endings and whose.
 _Stretch = tuple[int, list[ev.Ending | Callable[[], ev.Ending]], str]
@@ -29,6 +28,26 @@ class Run:
     output: str = ""
     exit_code: str = ""  # of a job, whose output is not in the transcript
 
+    @property
+    def text(self) -> str:
+        call = self.call
+        return call.text if isinstance(call, ev.Command) else call.subject if isinstance(call, ev.ToolCall) else ""
+
+    @property
+    def weight(self) -> int:
+        return self.text.__sizeof__() + self.output.__sizeof__()
+
+    def lighten(self) -> None:
+        """Keeps the ends of its output, and of a long command the steps that last or check."""
+        self.output = ends(self.output, 2 * LONGEST_GIST)
+        if len(text := self.text) <= LONGEST_GIST:
+            return
+        if isinstance(self.call, ev.Command):
+            steps = dict.fromkeys(opening(step, 200) for step in (*shell.lasting_in(text), *shell.checks_in(text)))
+            self.call = self.call._replace(text="\n".join(islice(steps, 4)) or opening(text, 150))
+        elif isinstance(self.call, ev.ToolCall):
+            self.call = self.call._replace(subject=opening(text, 110))
+
 
 class Commands:
     """Taking a command apart is slow. So they pile up, and are sifted from the newest until enough are found."""
@@ -36,18 +55,16 @@ class Commands:
     def __init__(self) -> None:
         self.last: deque[Run] = deque(maxlen=MOST_KEPT)
         self.lasting: deque[Run] = deque(maxlen=MOST_LASTING)
-        self.backlog_size = 0  # whoever gives a run its output adds its length
         self._texts: list[str] = []
         self._sources: list[Run | _Stretch] = []
         self._starts: list[int] = []  # where each source's commands begin among the texts
 
     def add(self, run: Run, text: str) -> None:
-        self._pile(run, [text], len(text))
+        self._pile(run, [text])
 
     def add_routine(self, routine: ev.Routine, turn: int) -> None:
         if routine.commands:
-            size = sum(map(len, routine.commands)) + routine.printed
-            self._pile((turn, routine.endings, routine.by), routine.commands, size)
+            self._pile((turn, routine.endings, routine.by), routine.commands)
 
     def newest(self, number: int) -> Iterator[Run]:
         """Of those that were added since the last sifting."""
@@ -57,15 +74,12 @@ class Commands:
         """Brings `last` and `lasting` up to date."""
         self.lasting += map(self._run, sorted(islice(shell.lasting_among(self._texts), MOST_LASTING)))
         self.last += self.newest(MOST_KEPT)
-        self._texts, self._sources, self._starts, self.backlog_size = [], [], [], 0
+        self._texts, self._sources, self._starts = [], [], []
 
-    def _pile(self, source: Run | _Stretch, texts: list[str], size: int) -> None:
-        if self.backlog_size > LARGEST_BACKLOG:
-            self.sift()
+    def _pile(self, source: Run | _Stretch, texts: list[str]) -> None:
         self._sources.append(source)
         self._starts.append(len(self._texts))
         self._texts += texts
-        self.backlog_size += size + _OVERHEAD * len(texts)
 
     def _run(self, place: int) -> Run:
         number = bisect(self._starts, place) - 1

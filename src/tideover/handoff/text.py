@@ -12,6 +12,7 @@ _ESCAPES = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P^_][^\x07\x1b\n
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
+_WORD_LETTERS = bytes(range(ord("!"), ord("~") + 1)).decode()
 _LINE_BREAKS = re.compile(r"\r\n?|[\u2028\u2029]")
 
 
@@ -39,12 +40,21 @@ def clip(cleaned: str, limit: int) -> str:
     return head.decode(errors="ignore") + CUT + tail.decode(errors="ignore")
 
 
-def ends(output: str) -> str:
+def ends(output: str, limit: int = LONGEST_TEXT) -> str:
     """The start and end of long output, in whole lines, so that no secret is cut in two."""
-    if len(output) <= LONGEST_TEXT:
+    if len(output) <= limit:
         return output
-    half = LONGEST_TEXT // 2
+    half = limit // 2
     return output[:half].rpartition("\n")[0] + "\n" + output[-half:].partition("\n")[2]
+
+
+def opening(text: str, limit: int) -> str:
+    """The first `limit` characters, without the cost of cleaning a long text whole."""
+    if len(text) <= limit + len(CUT):
+        return text
+    # A secret that the first cut splits lies well beyond the second, unless masks have brought it nearer.
+    read = text[: 4 * limit]
+    return clean(read if read == text else read.rstrip(_WORD_LETTERS))[:limit] + CUT.rstrip()
 
 
 def size(cleaned: str) -> int:
