@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tideover import config
+from tideover import config, hosts
 from tideover.config.settings import Settings
 from tideover.paths import locate
 
@@ -39,6 +39,24 @@ def test_another_guards_hooks_are_pointed_out_and_left(tideover, settings, rival
     output = tideover("init")
     assert f"{rival} is installed too" in output and "hooks.Stop" in output
     assert settings.read_text() == text
+
+
+@pytest.mark.parametrize("name", ["config.toml", "hooks.json"])
+def test_so_are_those_in_codex_and_its_user_keeps_their_settings(tideover, home, name):
+    command = "~/.budget-guard/bin/budget_guard.sh codex stop"
+    spellings = {
+        "config.toml": f'[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "{command}"\n',
+        "hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}),
+    }
+    write(file := home / ".codex" / name, spellings[name])
+    write(home / ".budget-guard" / "config", "BUDGET_HARD=85\n")
+
+    assert f"hooks.Stop in {file}" in tideover("init", "codex")
+
+    findings = hosts.installer_of("codex").examine(file.with_name("hooks.json"), locate(), {"PATH": ""})
+    assert any("Agent Quota Guard is installed too" in finding.text for finding in findings)
+    assert command in file.read_text()
+    assert loaded().settings.thresholds_five_hour_pause == 85
 
 
 def test_only_what_the_user_changed_in_brink_is_taken(tideover, brink):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tideover import programs
 from tideover.errors import UserError
-from tideover.hosts import statusline_edit
-from tideover.hosts.claude import account, checks, client, plugin, rival_settings, rivals
+from tideover.hosts import rival_settings, rivals, statusline_edit
+from tideover.hosts.claude import account, checks, client, plugin
 from tideover.hosts.claude.stand_in import ClaudeStandIn, module_argv
 from tideover.hosts.installer import Options, is_on_path, mcp_command, version_of
 from tideover.hosts.statusline_edit import StatusLineEdit
@@ -52,9 +52,8 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
         plan.revert(settings, status_line)
     if options.protocol:
         plan.amend(_instructions(settings), protocol)
-    if home := env.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
-        rival_settings.adopt(plan, Path(home), Path(paths.config))
-    plan.mention(*checks.hook_switches(settings, document), *rivals.find(settings, document))
+    rival_settings.adopt(plan, env, Path(paths.config))
+    plan.mention(*checks.hook_switches(settings, document), *rivals.find(settings, document.get(()) or {}))
     return plan
 
 
@@ -77,7 +76,7 @@ def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Fi
     yield from checks.hook_switches(settings, document)
     yield from checks.overriding_switches(settings, Path.cwd())
     yield from checks.subscription(document, _selecting(settings, env))
-    yield from rivals.find(settings, document)
+    yield from rivals.find(settings, document.get(()) or {})
 
 
 def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:

@@ -1,9 +1,11 @@
 """Installs into Codex: entries in hooks.json, and one folder that is ours. Approving the entries is the user's."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from tideover.errors import UserError
+from tideover.hosts import rival_settings, rivals
 from tideover.hosts.codex import account, app_server, checks, config_edit, hooks_edit
 from tideover.hosts.codex.config_edit import ConfigEdit
 from tideover.hosts.codex.hooks_edit import HooksEdit
@@ -14,6 +16,7 @@ from tideover.paths import Paths
 from tideover.setup import files, findings, protocol
 from tideover.setup.document import Document
 from tideover.setup.findings import Finding
+from tideover.setup.jsonc import Malformed
 from tideover.setup.plan import Plan, naming
 from tideover.setup.sandbox import Sandbox, StandIn
 
@@ -41,6 +44,8 @@ def plan_install(settings: Path, paths: Paths, options: Options, env: Mapping[st
         plan.amend(_config(settings), ConfigEdit(server))
     if options.protocol:
         plan.amend(_instructions(settings), protocol)
+    rival_settings.adopt(plan, env, Path(paths.config))
+    plan.mention(*_rivals(settings))
     return plan
 
 
@@ -68,11 +73,19 @@ def examine(settings: Path, paths: Paths, env: Mapping[str, str]) -> Iterator[Fi
     session_env = {**env, "CODEX_HOME": str(settings.parent)}
     yield checks.approval(_config(settings), session_env)
     yield from checks.subscription(session_env)
+    yield from _rivals(settings)
 
 
 def stand_in(settings: Path, sandbox: Sandbox) -> StandIn | None:
     commands = hooks_edit.commands(Document.read(settings))
     return CodexStandIn(commands, sandbox) if commands else None
+
+
+def _rivals(settings: Path) -> Iterator[Finding]:
+    """Codex takes hooks from both files."""
+    yield from rivals.find(settings, Document.read(settings).get(()) or {})
+    with suppress(UserError, Malformed):  # `doctor` names a broken one, which is no reason to leave Codex unguarded
+        yield from rivals.find(_config(settings), config_edit.parse(files.read(_config(settings)) or ""))
 
 
 def _folder(settings: Path) -> Path:

@@ -1,11 +1,10 @@
-"""Other usage guards in Claude Code's settings. We only point them out: their entries are not ours to remove."""
+"""Other usage guards in an agent's settings. We only point them out: their entries are not ours to remove."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tideover.setup import findings
-from tideover.setup.document import Document
 from tideover.setup.findings import Finding
 
 # Whole file names, so that a user's own my-brink.js is not taken for one.
@@ -16,10 +15,10 @@ _SCRIPTS = {
 }
 
 
-def find(settings: Path, document: Document) -> Iterator[Finding]:
-    hooks = document.get(("hooks",))
+def find(settings: Path, content: Mapping[str, object]) -> Iterator[Finding]:
+    hooks = content.get("hooks")
     places = {f"hooks.{event}": groups for event, groups in hooks.items()} if isinstance(hooks, dict) else {}
-    places["statusLine"] = document.get(("statusLine",))
+    places["statusLine"] = content.get("statusLine")
     for rival, script in _SCRIPTS.items():
         if found := [place for place, value in places.items() if any(map(script.search, _texts(value)))]:
             yield findings.warning(

@@ -1,6 +1,7 @@
 """Carries over what the user had changed in Brink's or Agent Quota Guard's settings, once."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,7 +49,10 @@ NEVER_TAKEN = {
 }
 
 
-def adopt(plan: Plan, home: Path, config_file: Path) -> None:
+def adopt(plan: Plan, env: Mapping[str, str], config_file: Path) -> None:
+    if not (folder := env.get("USERPROFILE" if sys.platform == "win32" else "HOME")):
+        return
+    home = Path(folder)
     try:
         own = files.read(config_file)
         if HEADER in (own or ""):
