@@ -36,7 +36,7 @@ _TO_CLAUSE_END = rf"(?i)(?P<secret>{_PIECE}(?:{_NEXT}(?!{_NEW_CLAUSE}){_PIECE})*
 _COMMAND = (
     r"(?:psql|pg_\w+|mysql\w*|make|npm|npx|pnpm|yarn|node|python\d?|pytest|uv|go|cargo|docker|sudo|bundle|rails)\b"
 )
-_ONLY_WORDS = rf"(?m)(?P<secret>[^\W\d]{{1,40}}+(?! {_COMMAND})(?: \w{{1,40}}+){{1,24}}+)[ \t]*+$"
+_ONLY_WORDS = rf"(?m)(?P<secret>[^\W\d]{{1,40}}+(?! {_COMMAND})(?: \w{{1,40}}+){{1,24}})[ \t]*+$"
 
 _HEADS_A_BLOCK = r"\s*(?:if|elif|for|while|with|class|def|async|except|case|match)\b"
 _OPENS_ITS_LINE = r"""[\s*>#-]*(?:export )?["'`]?[\w.-]*"""

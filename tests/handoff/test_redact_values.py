@@ -88,3 +88,8 @@ def test_the_secret_goes_and_its_surroundings_stay(marked, line_end):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_prose_and_code_about_secrets_stay(text):
     assert redact(text) == text
+
+
+def test_the_space_after_a_password_of_several_words_stays():
+    """Python before 3.11.5 takes it too if the words are matched possessively."""
+    assert redact("password=correct horse \nnext") == "password=[redacted] \nnext"
