@@ -46,6 +46,13 @@ def test_words_typed_as_a_command_in_mid_turn_or_in_a_refusal_count(session):
     assert session.section(doc.LASTING) == []
 
 
+@pytest.mark.parametrize("error", [True, False])
+def test_the_reason_for_refusing_a_tool_that_only_looks_counts_unless_a_page_says_it(session, error):
+    refusal = "The user doesn't want to proceed. To tell you how, the user said:\nUse the local docs"
+    session.result(session.call("WebFetch", url="https://example.com"), refusal, error=error)
+    assert [answer.text for answer in events(session, ev.Answer)] == ["Use the local docs"] * error
+
+
 def test_a_prompt_still_in_the_queue_is_waiting(session):
     for text in ("first", "second"):
         session.record("queue-operation", operation="enqueue", content=text)

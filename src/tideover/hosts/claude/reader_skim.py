@@ -7,7 +7,7 @@ whole, which is slower and just as right.
 import re
 from collections.abc import Iterable, Iterator
 
-from tideover.hosts.claude.reader_tools import LOOKERS
+from tideover.hosts.claude.reader_tools import LOOKERS, REFUSED_BY_USER
 
 _PEEK = 1000
 _FIRST_BLOCK = re.compile(
@@ -22,6 +22,7 @@ _BOOKKEEPING = re.compile(
 )
 _SECOND_BLOCK = re.compile(rb'\}, ?\{"type": ?"t')
 _LOOKERS = {name.encode() for name in LOOKERS}
+_REFUSED = REFUSED_BY_USER.encode()
 # The details of these results repeat the command's output or the edited file.
 _REPEATS = (b',"toolUseResult":{"stdout"', b',"toolUseResult":{"filePath"', b',"toolUseResult":{"type"')
 
@@ -43,6 +44,8 @@ def _skim(lines: list[bytes], looks: set[bytes]) -> Iterator[bytes]:
         result, call, tool, other = block.groups()
         if result in looks:
             looks.remove(result)
+            if line.find(_REFUSED, block.end(), _PEEK) > 0:
+                yield line
         elif result:
             yield _without_repeats(line)
         elif tool and tool not in _LOOKERS:

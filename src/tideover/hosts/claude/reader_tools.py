@@ -18,6 +18,7 @@ Editor = Literal["Edit", "MultiEdit", "Write", "NotebookEdit"]
 Shell = Literal["Bash", "PowerShell"]
 EDITORS, SHELLS = get_args(Editor), get_args(Shell)
 BOOKKEEPERS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskOutput", "BashOutput")
+REFUSED_BY_USER = "The user doesn't want to"
 
 _TASK_STATUSES: dict[str, ev.TaskStatus] = {
     "pending": "pending",
@@ -26,7 +27,7 @@ _TASK_STATUSES: dict[str, ev.TaskStatus] = {
     "deleted": "dropped",
 }
 _REFUSAL = re.compile(
-    r"The user doesn't want to|Permission (?:to use|for this)|[\w:]+ hook (?:error|blocking|denied)|Hook \S+ denied"
+    rf"{REFUSED_BY_USER}|Permission (?:to use|for this)|[\w:]+ hook (?:error|blocking|denied)|Hook \S+ denied"
     r"|\[tideover|Cancelled: |Sibling tool call|Claude requested permissions"
 )
 _REASON_FOR_REFUSAL = re.compile(r"the user said:\s*(.+?)(?:\n\nNote: |\Z)", re.DOTALL)
@@ -58,7 +59,8 @@ class Tools:
 
     def result(self, block: Record, details: Any) -> Iterator[ev.Event]:
         id = block["tool_use_id"]
-        if id not in self.awaited:
+        if id not in self.awaited:  # it only looks, but the user may have refused it
+            yield from _reason("a tool", text_of(block.get("content") or "")) if block.get("is_error") else ()
             return
         name, arguments = self.awaited.pop(id)
         text = text_of(block.get("content") or "")
@@ -80,10 +82,14 @@ def _failure(id: str, name: str, text: str) -> Iterator[ev.Event]:
     text = tag("tool_use_error", text) if text.startswith("<tool_use_error>") else text
     if _REFUSAL.match(text):
         yield ev.Result(id, "not run")
-        if text.startswith("The user") and (reason := _REASON_FOR_REFUSAL.search(text)):
-            yield ev.Answer(f"request to use {name}, which the user refused", reason[1])
+        yield from _reason(name, text)
     else:
         yield ev.Result(id, "interrupted" if "[Request interrupted by user" in text[:100] else "failed", text)
+
+
+def _reason(name: str, text: str) -> Iterator[ev.Answer]:
+    if text.startswith(REFUSED_BY_USER) and (reason := _REASON_FOR_REFUSAL.search(text)):
+        yield ev.Answer(f"request to use {name}, which the user refused", reason[1])
 
 
 def _effects(id: str, name: str, arguments: Record, text: str, details: Record) -> Iterator[ev.Event]:
