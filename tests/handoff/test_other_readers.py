@@ -147,3 +147,18 @@ def test_antigravity_matches_results_to_calls_in_order(path):
 
     assert "`make`: ok" in text
     assert "s/task-3 (npm start): running" in text
+
+
+def test_antigravity_survives_a_result_that_looks_routine_and_does_not_decode(path):
+    session = writers.Antigravity(path)
+    session.user("Ship it")
+    session.run("git push", "Done")
+    path.write_text(path.read_text().removesuffix("}\n") + f',"size":{"9" * 5000}}}\n')
+    assert "`git push`: unrecorded" in handoff("antigravity", path)
+
+
+def test_antigravity_knows_when_a_session_began_whose_first_line_is_torn(path):
+    session = writers.Antigravity(path)
+    path.write_text('{"step_index":\n')
+    session.edit("money.py")
+    assert [place.time > 0 for place in events("antigravity", path, ev.Place)] == [True]

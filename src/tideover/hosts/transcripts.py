@@ -56,6 +56,11 @@ def tolerantly(lines: Iterable[bytes], events_of: Callable[[bytes], Iterable[ev.
                 yield ev.Unreadable()
 
 
+def messages_in(context: str) -> list[str]:
+    """What a hook gave to the model at once. The request for a wrap-up may follow other news."""
+    return re.split(rf"\n\n(?={re.escape(ev.WRAP_UP_MARKER)})", context)
+
+
 def field(fields: Record, *names: str) -> str:
     """The first of these fields that is set. The model writes them, so they may be of any type."""
     for name in names:

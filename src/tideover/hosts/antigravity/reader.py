@@ -19,7 +19,7 @@ from tideover.hosts.antigravity.reader_routine import (
     unquoted,
 )
 from tideover.hosts.antigravity.usage import request_in
-from tideover.hosts.transcripts import field, in_bulk, subject
+from tideover.hosts.transcripts import field, in_bulk, messages_in, subject
 
 _TASK = re.compile(r"background task with task id: (\S+)")
 _TASK_END = re.compile(r'Task id "([^"]+)" finished')
@@ -32,8 +32,6 @@ def read(path: str) -> Iterator[ev.Event]:
 
 
 class _Session:
-    routine = staticmethod(routine_in)
-
     def __init__(self, id: str) -> None:
         self._id: str | None = id
         self._due: deque[ev.Call | None] = deque()  # None stands for a call that only looks
@@ -54,7 +52,7 @@ class _Session:
         elif kind == "USER_INPUT":
             request = request_in(content)
             if request.startswith(ev.GUARD_PREFIX):
-                yield from map(ev.Injected, re.split(r"\n\n(?=\[tideover wrap-up\])", request))
+                yield from map(ev.Injected, messages_in(request))
             elif step.get("source", "USER_EXPLICIT") == "USER_EXPLICIT":
                 yield ev.Prompt(request)
         elif kind == "CHECKPOINT":
@@ -65,6 +63,10 @@ class _Session:
             yield from (ev.Worker(task, "finished") for task in _TASK_END.findall(content))
         elif step.get("source", "MODEL") == "MODEL" and self._due and (call := self._due.popleft()):
             yield from _result(call, step, content)
+
+    def routine(self, lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
+        """None before a step has told when the session began."""
+        return routine_in(lines, start) if self._id is None else (ev.Routine(), start)
 
     def go_on(self) -> Iterable[ev.Event]:
         """The results that have not come by now never will."""

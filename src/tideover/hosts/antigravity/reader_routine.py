@@ -91,7 +91,10 @@ def unquoted(argument: str) -> str:
 
 
 def _ending(result: bytes) -> ev.Ending:
-    output = field(jsonl.decode(result), "content")
+    try:
+        output = field(jsonl.decode(result), "content")
+    except ValueError:  # the check passes over values, and this runs where no fault is expected
+        return "unrecorded", ""
     return "failed" if exited_badly(output) else "ok", output
 
 

@@ -16,7 +16,7 @@ from tideover.hosts import tail
 from tideover.hosts.copilot.reader_routine import EDITORS, SHELLS, ending_of, routine_in
 from tideover.hosts.copilot.usage import WRITE_DELAY
 from tideover.hosts.copilot.wire import CLIENT_PROMPTS
-from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, patched_files, subject
+from tideover.hosts.transcripts import TASK_STATUSES, field, in_bulk, messages_in, patched_files, subject
 
 LOOKERS = frozenset(
     {"view", "grep", "rg", "glob", "web_fetch", "web_search", "skill", "sql", "session_store_sql", "report_intent"}
@@ -119,7 +119,7 @@ class _Session:
             case "hook.start":
                 yield from self._ended_unrecorded(data["input"])
             case "hook.end" if not agent and (context := (data.get("output") or {}).get("additionalContext")):
-                yield from map(ev.Injected, re.split(r"\n\n(?=\[tideover wrap-up\])", context))
+                yield from map(ev.Injected, messages_in(context))
             case "session.start" | "session.resume":
                 context, started = data.get("context") or {}, tail.epoch(data.get("startTime"))
                 yield ev.Place(field(data, "sessionId"), field(context, "cwd"), field(context, "branch"), started)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tideover.handoff import events as ev
 from tideover.handoff.jsonl import Record
-from tideover.hosts.transcripts import TASK_STATUSES, field, inside, subject
+from tideover.hosts.transcripts import TASK_STATUSES, field, inside, messages_in, subject
 
 LOOKERS = frozenset(
     {"read_file", "read_many_files", "glob", "grep_search", "search_file_content", "list_directory", "web_fetch"}
@@ -68,7 +68,7 @@ def report(call: Record) -> tuple[ev.WorkerState, str]:
 def injected(text: str) -> Iterator[ev.Event]:
     """What a hook added at the end. The client escapes its angle brackets, so no file can pose as that."""
     if text.endswith(HOOK_END) and (context := inside("hook_context", text[text.rfind("<hook_context>") :])):
-        for paragraph in re.split(r"\n\n(?=\[tideover wrap-up\])", context):
+        for paragraph in messages_in(context):
             yield ev.Injected(paragraph.replace("&lt;", "<").replace("&gt;", ">"))
 
 
