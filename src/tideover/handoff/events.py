@@ -10,6 +10,8 @@ GUARD_PREFIX = "[tideover"
 WRAP_UP_MARKER = "[tideover wrap-up]"
 HANDOFF_MARKER = "[tideover handoff]"
 
+_OVERHEAD = 70  # bytes that a command takes besides its letters
+
 Outcome = Literal["ok", "failed", "not run", "interrupted", "in background", "ended in background", "unrecorded"]
 TaskStatus = Literal["pending", "in progress", "done", "dropped"]
 Ending = tuple[Outcome, str]  # of a command, with its output
@@ -149,7 +151,8 @@ class Routine:
 
     @property
     def weight(self) -> int:
-        return weight_of(self.said) + weight_of(self.commands) + self.printed
+        """Roughly, since weighing each would be slow."""
+        return "".join(self.said + self.commands).__sizeof__() + _OVERHEAD * len(self.commands) + self.printed
 
     @property
     def events(self) -> int:
