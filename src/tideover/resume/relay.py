@@ -4,9 +4,12 @@ The first session is kept still while its successor starts, and lets go once tha
 """
 
 import os
+import signal
 import subprocess
+import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from tideover import hosts, spinner, wording
 from tideover.config.settings import Settings
@@ -31,8 +34,9 @@ def hand_over(
     launch.prepare(heir, [])  # what can be known to fail must do so before anything changes
     ownership.take_over(paths, session.id, hosts.TITLES[host])
     try:
-        _let_settle(paths, session)
-        start = _plan(paths, session, heir, settings, headless)
+        with _unwinding_on_signals():
+            _let_settle(paths, session)
+            start = _plan(paths, session, heir, settings, headless)
         ours = {prompts.STARTED_BY_US: "0"} if headless else {}
         return _run(paths, session, host, start._replace(env=start.env | ours | dict(env)), headless)
     finally:
@@ -45,6 +49,19 @@ def heir_of(session: Session, host: str) -> Session:
         return session
     profile = [(name, os.environ[name]) for name in hosts.wire_of(host).PROFILE_VARIABLES if name in os.environ]
     return Session(id=session.id, host=host, project=session.project, path=session.path, profile=profile)
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Until a successor starts, a closed terminal or a `kill` must give the job back, as Ctrl-C does."""
+    endings = [s for s in signal.Signals if s.name in ("SIGHUP", "SIGTERM") and signal.getsignal(s) == signal.SIG_DFL]
+    for ending in endings:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for ending in endings:
+            signal.signal(ending, signal.SIG_DFL)
 
 
 @spinner.showing("Waiting for its tools and permission prompts; Ctrl-C leaves the job there")

@@ -1,6 +1,7 @@
 """A paused job goes to the agent that has quota, and has one owner at every moment."""
 
 import json
+import signal
 import time
 
 import pytest
@@ -81,6 +82,10 @@ def test_the_successor_waits_for_a_main_agent_that_is_inside_a_long_tool(sandbox
     job = claude.headless(Script(steps=30, via="background", lingers=1))
     sandbox.wait_for((sandbox.project / "lingering").exists, "the long tool")
     guard.wait_for("held")
+    abandoned = guard.start("resume", "--to", "codex", "--headless")
+    sandbox.wait_for(lambda: not guard.sessions("held"), "the relay to take the job over")
+    abandoned.process.send_signal(signal.SIGHUP)
+    guard.wait_for("held")  # a closed terminal gives it back
 
     relay = guard.start("resume", "--to", "codex", "--headless")
 
