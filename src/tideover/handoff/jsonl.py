@@ -11,7 +11,6 @@ import msgspec
 
 Record = dict[str, Any]
 
-BATCH_SIZE = 1 << 18  # bytes, which stay in the processor's cache while they are read
 LONGEST_LINE = 1 << 20
 LONGEST_STRING = 1 << 16
 
@@ -25,9 +24,9 @@ def lines(path: str | PathLike[str]) -> Iterator[bytes]:
 
 
 def batches(path: str | PathLike[str]) -> Iterator[list[bytes]]:
-    """The same lines, a batch at a time. Only the last of a batch can be too long."""
+    """The same lines, about a megabyte at a time. Only the last of a batch can be too long."""
     with open(path, "rb") as file:
-        while batch := BytesIO(file.read(min(BATCH_SIZE, LONGEST_LINE))).readlines():
+        while batch := BytesIO(file.read(LONGEST_LINE)).readlines():
             if not batch[-1].endswith(b"\n"):
                 batch[-1] += file.readline(LONGEST_LINE - len(batch[-1]))
             if len(batch[-1]) == LONGEST_LINE:
