@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Protocol
 
 from tideover.handoff import events as ev
@@ -54,6 +54,25 @@ def tolerantly(lines: Iterable[bytes], events_of: Callable[[bytes], Iterable[ev.
         except (ValueError, LookupError, TypeError, AttributeError):
             if line.strip():
                 yield ev.Unreadable()
+
+
+def credited(events: Iterable[ev.Event], subagent: str) -> Generator[ev.Event, None, str]:
+    """What a subagent did, from the events of its own transcript. Returns its last words."""
+    last_words = ""
+    try:
+        for event in events:
+            if isinstance(event, ev.Call):
+                yield event._replace(by=event.by or subagent)
+            elif isinstance(event, ev.Routine):
+                last_words = event.credit(subagent) or last_words
+                yield event
+            elif isinstance(event, ev.Result | ev.Worker):
+                yield event
+            elif isinstance(event, ev.Said):
+                last_words = event.text
+    except OSError:
+        yield ev.Unreadable()
+    return last_words
 
 
 def messages_in(context: str) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tideover.handoff import events as ev
 from tideover.handoff import jsonl
 from tideover.hosts.claude.reader_tools import running_subagent
+from tideover.hosts.transcripts import credited
 
 
 class Subagents:
@@ -43,19 +44,6 @@ class Subagents:
         return self.woven_into(self._own_events(worker, self._unread.pop(worker.id)))
 
     def _own_events(self, worker: ev.Worker, transcript: Path) -> Iterator[ev.Event]:
-        last_words = ""
-        try:
-            for event in self._read(transcript):
-                if isinstance(event, ev.Call):
-                    yield event._replace(by=worker.id)
-                elif isinstance(event, ev.Routine):
-                    last_words = event.credit(worker.id) or last_words
-                    yield event
-                elif isinstance(event, ev.Result | ev.Worker):
-                    yield event
-                elif isinstance(event, ev.Said):
-                    last_words = event.text
-        except OSError:
-            yield ev.Unreadable()
+        last_words = yield from credited(self._read(transcript), worker.id)
         if last_words and (worker.state != "finished" or not worker.result):
             yield worker._replace(result=last_words)

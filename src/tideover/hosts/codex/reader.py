@@ -11,7 +11,7 @@ from tideover.hosts import tail
 from tideover.hosts.codex.reader_prompts import Prompts, text_of
 from tideover.hosts.codex.reader_routine import routine_in
 from tideover.hosts.codex.reader_tools import Tools
-from tideover.hosts.transcripts import in_bulk
+from tideover.hosts.transcripts import credited, in_bulk
 
 # Most bytes are of no use to a handoff, and are not decoded. A line that this misses is slower and just as right.
 # One that it matches with no group is dropped.
@@ -147,24 +147,12 @@ class _Thread:
 
     def _work_of(self, thread: str, state: ev.WorkerState) -> Iterator[ev.Event]:
         """What a subagent did, from its own rollout, which is filed under the day when it began."""
-        name, last_words = self._subagents.pop(thread, ""), ""
+        name = self._subagents.pop(thread, "")
         if not name or thread in self._visited or not re.fullmatch(r"[\w-]+", thread):
             return
         day, file = self._path.absolute().parent, f"rollout-*-{thread}.jsonl"
         is_filed = all(part.isdecimal() for part in day.parts[-3:])
         rollout = next(day.glob(file), None) or (is_filed and next(day.parents[2].glob(f"*/*/*/{file}"), None))
-        try:
-            for event in _Thread(rollout, self._visited).read() if rollout else ():
-                if isinstance(event, ev.Call):
-                    yield event._replace(by=event.by or name)
-                elif isinstance(event, ev.Routine):
-                    last_words = event.credit(name) or last_words
-                    yield event
-                elif isinstance(event, ev.Result | ev.Worker):
-                    yield event
-                elif isinstance(event, ev.Said):
-                    last_words = event.text
-        except OSError:
-            yield ev.Unreadable()
+        last_words = yield from credited(_Thread(rollout, self._visited).read() if rollout else (), name)
         if last_words:
             yield ev.Worker(thread, state, result=last_words)
