@@ -18,7 +18,7 @@ from tests.handoff.rollout import Rollout
 from tests.handoff.transcript import Transcript
 
 WRITERS = {"claude": Transcript, "codex": Rollout, **writers.WRITERS}
-HANDOFF = (sys.executable, "-m", "tideover", "handoff", "--transcript")
+HANDOFF = (str(Path(sys.executable).with_name("tideover")), "handoff", "--transcript")
 PARSE_LINES = """
 const input = require("fs").createReadStream(process.argv[1]);
 require("readline").createInterface({ input }).on("line", (line) => JSON.parse(line));

@@ -182,8 +182,9 @@ class Digest:
         if not routine.by:
             self.trouble = ""
         if routine.said:
-            (self.notes if self.notes_are_current else self.said).extend(map(_bounded, routine.said[-MOST_KEPT:]))
-            self._last_said = _bounded(routine.said[-1])
+            spoken, said = self.notes if self.notes_are_current else self.said, routine.said[-MOST_KEPT:]
+            spoken += map(_bounded, said) if max(map(len, said)) > LONGEST_TEXT else said
+            self._last_said = spoken[-1]
         self.commands.add_routine(routine, self.turn)
         for work in self._in_progress:
             work.commands += self.commands.newest(min(len(routine.commands), MOST_OF_A_TASK))

@@ -1,5 +1,6 @@
 """Reads Cursor's routine work in bulk. The types say what is routine: any other line fails to decode."""
 
+from contextlib import suppress
 from typing import Literal, final, get_args
 
 import msgspec
@@ -35,7 +36,7 @@ class _Text(Struct, tag="text", gc=False):
 
 
 class _Message(Struct, gc=False):
-    content: tuple[_Call | _Text, ...]
+    content: list[_Call | _Text]
 
 
 class _Step(Struct, gc=False):
@@ -48,16 +49,15 @@ _decode = msgspec.json.Decoder(_Step).decode
 
 def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
     """A step counts only once the next has decoded, since nothing else shows that its calls are over."""
-    routine, end = ev.Routine(), start
+    steps: list[_Step] = []
+    with suppress(ValueError, RecursionError):  # the steps before the first other line stay
+        steps += map(_decode, map(lines.__getitem__, range(start, len(lines))))
+    del steps[-1:]
+    routine = ev.Routine()
     said, commands, edited = routine.said, routine.commands, routine.edited  # its methods would be too slow here
-    blocks: tuple[_Call | _Text, ...] = ()
-    for place in range(start, len(lines)):
-        try:
-            following = _decode(lines[place]).message.content
-        except (ValueError, RecursionError):
-            break
+    for step in steps:
         has_edit = False
-        for block in blocks:
+        for block in step.message.content:
             if type(block) is _Text:
                 if text := spoken(block.text):
                     said.append(text)
@@ -68,9 +68,8 @@ def routine_in(lines: list[bytes], start: int) -> tuple[ev.Routine, int]:
                 has_edit = True
         if has_edit:
             routine.before_last_edit = len(commands)
-        blocks, end = following, place
     routine.endings += [("unrecorded", "")] * len(commands)
-    return routine, end
+    return routine, start + len(steps)
 
 
 def spoken(text: str) -> str:
