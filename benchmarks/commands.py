@@ -9,6 +9,7 @@ from benchmarks import timing
 from benchmarks.hooks import guarded
 from tideover import hosts
 from tideover.quota.readings import HOUR
+from tideover.store.database import transaction
 
 MOST_MEGABYTES = 20
 READERS = ("version", "status", "status --json", "history", "history --json", "config", "check", "watchdog status")
@@ -23,8 +24,10 @@ def time_commands(scale, rounds):
         agent.prompt("Time the commands.")
         agent.act("true")
         agent.report_usage(40, time.time() + HOUR)
+        with transaction(sandbox.paths) as store:
+            session = next(store.sessions())
         for line in (*READERS, *WRITERS):
-            argv = [timing.TIDEOVER, *line.format(session=sandbox.payload["session_id"]).split()]
+            argv = [timing.TIDEOVER, *line.format(session=session.id).split()]
 
             def run(argv=argv):
                 subprocess.run(argv, env=env, cwd=sandbox.project, capture_output=True, check=True)
