@@ -13,12 +13,13 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.timing import TIDEOVER
 from tests.handoff import story, writers
 from tests.handoff.rollout import Rollout
 from tests.handoff.transcript import Transcript
 
 WRITERS = {"claude": Transcript, "codex": Rollout, **writers.WRITERS}
-HANDOFF = (str(Path(sys.executable).with_name("tideover")), "handoff", "--transcript")
+HANDOFF = (TIDEOVER, "handoff", "--transcript")
 PARSE_LINES = """
 const input = require("fs").createReadStream(process.argv[1]);
 require("readline").createInterface({ input }).on("line", (line) => JSON.parse(line));

@@ -141,7 +141,8 @@ class Hold:
         untold += visit.account.probe_gap if visit.account.polled else 0
         paused = verdict.kind == "pause" and (not verdict.doubtful or waited >= untold)
         self.place = wait.request.agent
-        window, resumes_at = reading.name if paused else "", verdict.until if paused or verdict.kind == "pace" else 0
+        window = reading.name if paused else ""
+        resumes_at = verdict.until if paused or verdict.kind == "pace" else 0
         visit.budget.waiters[self.place] = Waiter(
             wait.request, self.since, now, os.getpid(), session.id, window, resumes_at
         )

@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 
 
 def situation(host: str, session: "Session | None", reason: str, settings: Settings) -> Situation:
-    client = hosts.client_of(host)
-    commands = (" ".join([client.PROGRAM, *client.resume_arguments("{session}", "", False)]),)
+    commands = (hosts.reopen_command(host, "{session}"),)
     if session is None:
         return Situation(hosts.TITLES[host], "", "", reason, commands, board=settings.handoff_board)
     return Situation(

@@ -233,7 +233,7 @@ class Digest:
 
     def _start_command(self, command: ev.Command) -> None:
         run = self._start(command)
-        self.commands.add(run, command.text)
+        self.commands.add(run)
         for work in self._in_progress:
             work.commands.append(run)
 

@@ -35,7 +35,7 @@ class Run:
 
     @property
     def weight(self) -> int:
-        return self.text.__sizeof__() + self.output.__sizeof__()
+        return ev.weight_of((self.text, self.output))
 
     def lighten(self) -> None:
         """Keeps the ends of its output, and of a long command the steps that last or check."""
@@ -59,8 +59,8 @@ class Commands:
         self._sources: list[Run | _Stretch] = []
         self._starts: list[int] = []  # where each source's commands begin among the texts
 
-    def add(self, run: Run, text: str) -> None:
-        self._pile(run, [text])
+    def add(self, run: Run) -> None:
+        self._pile(run, [run.text])
 
     def add_routine(self, routine: ev.Routine, turn: int) -> None:
         if routine.commands:

@@ -40,6 +40,12 @@ def reader_of(host: str) -> "Reader":
     return cast("Reader", _part(host, "reader"))
 
 
+def reopen_command(host: str, session: str) -> str:
+    """What a person types to open a session in its client."""
+    client = client_of(host)
+    return " ".join([client.PROGRAM, *client.resume_arguments(session, "", False)])
+
+
 def signature_of(host: str) -> bytes:
     """A pattern that is found in the head of its transcripts alone. It is apart, so that no other's reader loads."""
     return cast("bytes", __import__(f"{__name__}.{host}", fromlist=["*"]).TRANSCRIPT_SIGNATURE)

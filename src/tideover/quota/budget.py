@@ -158,9 +158,10 @@ class Budget:
             self._book(answer)
 
     def _book(self, answer: Answer) -> None:
+        booking, unbooked = Booking(answer.spend, answer.at, min(answer.sent, answer.at - 1e-3)), self._unbooked()
         for meter in self.meters.values():
-            meter.spent(Booking(answer.spend, answer.at, min(answer.sent, answer.at - 1e-3)))
-            meter.confirm(self._unbooked())
+            meter.spent(booking)
+            meter.confirm(unbooked)
 
     def _unbooked(self) -> list[Spend]:
         presumed = (answer.spend for answer in self.answers.values() if answer.presumed)

@@ -16,8 +16,7 @@ def require_own(session: Session) -> None:
     problem = f"The job of session {wording.short_id(session.id)} has been taken over already"
     if session.successor not in hosts.TITLES.values():
         raise UserError(f"{problem}. `tideover resume {wording.short_id(session.successor)}` continues it.")
-    client = hosts.client_of(session.host)
-    reopen = " ".join([client.PROGRAM, *client.resume_arguments(session.id, "", False)])
+    reopen = hosts.reopen_command(session.host, session.id)
     raise UserError(f"{problem}, by {session.successor}. To take it back, end that, run `{reopen}` and type a prompt.")
 
 
